@@ -1,24 +1,24 @@
 """What the cache holds, and its pruning.
 
 The folder may hold other people's files, so an entry counts as ours only by its kind's folder and its whole name.
-A render holds a lease, and nothing that was used since the oldest lease began is removed.
+A render holds a lease, and no piece that was used since the oldest lease began is removed. The other kinds are
+cleared only while no other run uses the cache.
 """
 
-import json
+import math
 import os
 import re
-import shutil
 import time
-import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from cutspec.dsl.diagnostics import error
-from cutspec.runtime.files import cache_folder, cache_root
+from cutspec.runtime.files import cache_folder, cache_root, scratch_folder
+from cutspec.runtime.runs import DRAFT_PREFIX, remove, size_of, sweep, this_run
 
 KINDS = {
     "render": r"{short}\.(piece|sound|png)",
@@ -37,21 +37,23 @@ KINDS = {
 """Each folder, and the names of its entries."""
 DEFAULT_LIMIT = "10GB"
 
-_DRAFT = re.compile(r"\.cutspec-[0-9a-f]{12}(\.\w+)?|\.cutspec-[0-9a-z_]{8}")
-_LEASE = re.compile(r"\.run-[0-9a-f]{32}")
+_DRAFT = re.compile(r"\.cutspec-[0-9a-f]{24}(\.\w+)?|\.cutspec-[0-9a-z_]{8}")
 _ABANDONED = 24 * 3600
-"""Seconds after which a draft with no lease is taken for the leftover of a killed run."""
+"""Seconds after which a draft that no run accounts for is taken for litter."""
 
 
 @dataclass(frozen=True)
 class Usage:
+    """How much of one kind the cache holds."""
+
     kind: str
     entries: int
     bytes: int
 
 
 def usage() -> list[Usage]:
-    return [Usage(kind, len(entries := _entries(kind)), sum(map(_size, entries))) for kind in KINDS]
+    """For each of `KINDS`."""
+    return [Usage(kind, len(entries := _entries(kind)), sum(map(size_of, entries))) for kind in KINDS]
 
 
 def size_limit(text: str | None = None) -> int:
@@ -64,32 +66,31 @@ def size_limit(text: str | None = None) -> int:
     return int(float(found[1]) * (1024 if found[3] else 1000) ** " kmgt".index(found[2] or " "))
 
 
+def tidy(limit: int, kinds: Collection[str] = ()) -> int:
+    """Remove what killed runs left, every entry of `kinds`, and the pieces beyond `limit`. Returns bytes freed."""
+    if unknown := set(kinds) - {*KINDS, "all"}:
+        raise error(f'the cache has no kind "{min(unknown)}"', help=f"name one of {', '.join(KINDS)}, or all")
+    chosen = set(KINDS if "all" in kinds else kinds)
+    freed = sweep(cache_root()) + _clear(chosen - {"render"}) + prune(0 if "render" in chosen else limit)
+    living, long_ago = _living_drafts(), time.time() - _ABANDONED
+    drafts = _stats(path for kind in KINDS for path in _named(kind, _DRAFT) if not path.name.startswith(living))
+    return freed + sum(remove(path) for path, stat in drafts if stat.st_mtime < long_ago)
+
+
 def prune(limit: int) -> int:
-    """Remove the leftovers of killed runs, and the pieces longest unused beyond `limit` bytes. Returns bytes freed."""
+    """Remove the pieces longest unused beyond `limit` bytes. Returns bytes freed."""
     with gate():
-        freed, oldest = _sweep_leases()
+        living = _living_drafts()
+        leases = _stats(path / "began" for path in _named("render", _DRAFT) if path.name.startswith(living))
+        oldest = min((stat.st_mtime for _, stat in leases), default=math.inf)
         entries = sorted((stat.st_mtime, stat.st_size, path) for path, stat in _stats(_entries("render")))
-        excess = sum(size for _, size, _ in entries) - limit
+        excess, freed = sum(size for _, size, _ in entries) - limit, 0
         for used, size, path in entries:
             if excess <= 0 or used >= oldest:
                 break
             excess -= size
-            freed += _remove(path)
+            freed += remove(path)
     return freed
-
-
-def clear(kinds: Iterable[str]) -> int:
-    """Remove every entry of these kinds, but for pieces that a running render needs. Returns bytes freed."""
-    if unknown := set(kinds := list(kinds)) - {*KINDS, "all"}:
-        raise error(f'the cache has no kind "{min(unknown)}"', help=f"name one of {', '.join(KINDS)}, or all")
-    chosen = KINDS if "all" in kinds else kinds
-    return sum(prune(0) if kind == "render" else sum(map(_remove, _entries(kind))) for kind in chosen)
-
-
-def sweep_drafts() -> int:
-    """Remove what killed analyses left half written. Returns bytes freed."""
-    drafts = _stats(path for kind in KINDS for path in _named(kind, _DRAFT))
-    return sum(_remove(path) for path, stat in drafts if stat.st_mtime < time.time() - _ABANDONED)
 
 
 def gate() -> FileLock:
@@ -99,43 +100,37 @@ def gate() -> FileLock:
 
 @contextmanager
 def lease() -> Iterator[Path]:
-    """Yield a scratch folder for one render. If the process is killed, a later one removes it."""
-    folder = cache_folder("render") / f".run-{uuid.uuid4().hex}"
-    lock = FileLock(folder / "lock")
-    try:
+    """Yield a scratch folder for one render."""
+    sweep(cache_root())
+    with scratch_folder(cache_folder("render")) as folder:
         with gate():
-            _sweep_leases()
-            folder.mkdir()
             (folder / "began").touch()
-            lock.acquire()
         yield folder
-    finally:
-        with gate():
-            lock.release()
-            _remove(folder)
 
 
-def note_drafts(scratch: Path, drafts: Iterable[Path]) -> None:
-    """Have these files outside the cache removed along with a lease's `scratch`, should the process be killed."""
-    (scratch / "drafts.json").write_text(json.dumps([str(draft.absolute()) for draft in drafts]))
+def note_drafts(_scratch: Path, drafts: Iterable[Path]) -> None:
+    """Have this run's drafts in these places removed, should it be killed. `atomic` sees to that by itself."""
+    for draft in drafts:
+        this_run(cache_root()).draft_in(draft.parent)
 
 
-def _sweep_leases() -> tuple[int, float]:
-    """Remove those of dead processes. Returns bytes freed, and when the oldest living one began."""
-    freed, oldest = 0, float("inf")
-    for folder in _named("render", _LEASE):
-        try:
-            FileLock(folder / "lock", timeout=0).acquire().lock.release()
-        except Timeout:
-            oldest = min(oldest, (folder / "began").stat().st_mtime)
-            continue
-        except PermissionError:  # another user's, in a shared cache
-            continue
-        with suppress(OSError, ValueError):
-            drafts = map(Path, json.loads((folder / "drafts.json").read_text()))
-            freed += sum(_remove(draft) for draft in drafts if _DRAFT.fullmatch(draft.name))
-        freed += _remove(folder)
-    return freed, oldest
+def _clear(kinds: Collection[str]) -> int:
+    if not (entries := [path for kind in kinds for path in _entries(kind)]):
+        return 0
+    run, freed = this_run(cache_root()), 0
+    with run.holding_back():
+        if run.others():
+            raise error("the cache is in use by another cutspec", help="clear it when that has ended")
+        for path in entries:
+            with suppress(OSError):  # renamed first, so that a kill leaves no half of a model under its name
+                freed += remove(path.rename(run.draft_in(path.parent)))
+    return freed
+
+
+def _living_drafts() -> tuple[str, ...]:
+    """How the names of drafts start whose runs are going on."""
+    run = this_run(cache_root())
+    return tuple(DRAFT_PREFIX + name for name in (run.name, *run.others()))
 
 
 def _entries(kind: str) -> list[Path]:
@@ -159,21 +154,5 @@ def _named(kind: str, pattern: re.Pattern[str]) -> list[Path]:
 
 def _stats(paths: Iterable[Path]) -> Iterator[tuple[Path, os.stat_result]]:
     for path in paths:
-        with suppress(FileNotFoundError):  # another process was quicker
+        with suppress(FileNotFoundError, NotADirectoryError):  # another process was quicker
             yield path, path.lstat()
-
-
-def _size(path: Path) -> int:
-    return sum(stat.st_size for _, stat in _stats(path.rglob("*") if path.is_dir() else [path]))
-
-
-def _remove(path: Path) -> int:
-    size = _size(path)
-    try:
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
-    except OSError:
-        return 0
-    return size

@@ -9,6 +9,7 @@ _shown: ContextVar[bool] = ContextVar("progress_shown", default=False)
 
 @contextmanager
 def showing_progress(shown: bool = True) -> Iterator[None]:
+    """Inside this block, `progress` draws its bars, or does not."""
     token = _shown.set(shown)
     try:
         yield

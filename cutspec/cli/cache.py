@@ -24,9 +24,8 @@ def cache(
     from cutspec.runtime.files import cache_root
 
     most = stored.size_limit(limit)
-    freed = stored.clear(clear or ())
-    if pruning := prune or limit or clear:
-        freed += stored.prune(most) + stored.sweep_drafts()
+    pruning = prune or limit or clear
+    freed = stored.tidy(most, clear or ()) if pruning else 0
     kinds = stored.usage()
     total = sum(kind.bytes for kind in kinds)
     if as_json:

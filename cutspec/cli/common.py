@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, is_dataclass
@@ -14,7 +13,7 @@ from typing import Annotated, Any, ParamSpec
 
 import typer
 
-from cutspec.dsl.diagnostics import CutspecError, Diagnostic, error, log
+from cutspec.dsl.diagnostics import CutspecError, Diagnostic, log
 from cutspec.runtime.progress import showing_progress
 
 P = ParamSpec("P")
@@ -25,6 +24,7 @@ Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE
 
 
 def parameters(settings: list[str] | None) -> dict[str, str]:
+    """The values given with `--set`, by name."""
     pairs = [setting.partition("=") for setting in settings or []]
     for name, equals, _ in pairs:
         if not equals:
@@ -38,6 +38,8 @@ def shown(path: Path) -> str:
 
 
 def print_json(document: object) -> None:
+    """On one line. It may hold dataclasses, models, paths and fractions."""
+
     def simpler(value: Any) -> object:
         if is_dataclass(value) and not isinstance(value, type):
             return vars(value)
@@ -49,6 +51,7 @@ def print_json(document: object) -> None:
 
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:
+    """In columns that line up."""
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
@@ -56,6 +59,7 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
 
 
 def clock_time(seconds: float | Fraction) -> str:
+    """Such as 1:07.50."""
     minutes, rest = divmod(round(float(seconds), 2), 60)
     return f"{minutes:.0f}:{rest:05.2f}"
 
@@ -74,7 +78,6 @@ def guarded(command: Callable[P, None]) -> Callable[P, None]:
     def run(*args: P.args, **kwargs: P.kwargs) -> None:
         log.handlers, log.propagate = [_StandardError()], False
         log.setLevel(logging.INFO)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             with showing_progress():
                 command(*args, **kwargs)
@@ -82,7 +85,9 @@ def guarded(command: Callable[P, None]) -> Callable[P, None]:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (CutspecError, OSError) as problem:
             if isinstance(problem, OSError):
-                problem = error(f"{problem.filename}: {problem.strerror}" if problem.filename else str(problem))
+                from cutspec.runtime.files import file_error
+
+                problem = file_error(problem)
             print(problem, file=sys.stderr)
             if kwargs.get("as_json"):
                 print_json({"ok": False, "errors": [_as_json(diagnostic) for diagnostic in problem.diagnostics]})

@@ -1,12 +1,11 @@
 """The index of each source: analysed once, then found by its content under any name."""
 
-import errno
 from collections.abc import Sequence
 from pathlib import Path
 
 from cutspec.dsl.diagnostics import warn
 from cutspec.runtime.analysis.clip import model_id
-from cutspec.runtime.files import cache_folder, content_hash
+from cutspec.runtime.files import cache_folder, content_hash, is_disk_full
 from cutspec.runtime.library.source import SourceIndex
 from cutspec.runtime.library.store import Entry, read_entry, write_entry
 
@@ -30,7 +29,7 @@ def index_sources(paths: Sequence[Path]) -> dict[Path, SourceIndex]:
         from cutspec.runtime.analysis.batch import analyse_sources
 
         analyse_sources(list(new.values()), lambda path, entry: write_entry(files[path], entry, path))
-        entries.clear()
+        entries.clear()  # which closes the mapped files
         entries = _read(files)
     for entry in entries.values():
         if entry.fault:
@@ -39,13 +38,14 @@ def index_sources(paths: Sequence[Path]) -> dict[Path, SourceIndex]:
 
 
 def index_files(paths: Sequence[Path]) -> dict[Path, Path]:
+    """Where the index of each source is kept, or will be. A source that cannot be opened is left out."""
     folder, ending = cache_folder("index"), f"{model_id()}-v{INDEX_VERSION}.safetensors"
     files = {}
     for path in dict.fromkeys(paths):
         try:
             files[path] = folder / f"{content_hash(path)}-{ending}"
         except OSError as fault:
-            if fault.filename not in (None, str(path)) or fault.errno == errno.ENOSPC:
+            if fault.filename not in (None, str(path)) or is_disk_full(fault):
                 raise  # the cache is at fault, not the source
             warn(f'cannot read "{path}": {fault.strerror}; it is left out')
     return files

@@ -18,12 +18,15 @@ _TYPES = {"BOOL": "?", "U8": "u1", "I32": "<i4", "F16": "<f2", "F32": "<f4", "F6
 
 @dataclass(frozen=True)
 class Entry:
+    """What the analysis of one source gave."""
+
     index: SourceIndex | None
     """None for a source that cannot be read."""
     fault: Diagnostic | None = None
 
 
 def write_entry(file: Path, entry: Entry, source: Path) -> None:
+    """Store the entry of `source` in `file`."""
     from safetensors.numpy import save
 
     fields = vars(entry.index) if entry.index else {}

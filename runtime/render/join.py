@@ -17,6 +17,7 @@ _UNDECODED = {"codec_whitelist": "none"}
 
 
 def join(pieces: Sequence[Path], sound: Path, path: Path, encoding: Encoding) -> None:
+    """Write the video at `path`. Nothing is encoded again."""
     fps = encoding.fps
     options = {
         "movflags": "+faststart",

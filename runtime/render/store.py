@@ -24,6 +24,8 @@ _SEAL_SIZE = len(_SEAL) + 8
 
 @dataclass(frozen=True)
 class Store:
+    """One render's view of the cache. A name is a hash of what the file shows, and its kind: `HASH.piece`."""
+
     scratch: Path
     """This run's own folder, inside the store's."""
 
@@ -32,6 +34,7 @@ class Store:
         return digest(_VERSION, av.library_versions)
 
     def path(self, name: str) -> Path:
+        """Where the file of that name is, or will be."""
         stem, _, kind = name.partition(".")
         return self.scratch.with_name(f"{digest(self._salt, stem)}.{kind}")
 

@@ -44,10 +44,19 @@ def test_sizes_by_kind_and_pruning_of_the_longest_unused(root):
 
 
 def test_other_peoples_files_are_never_removed(root):
-    names = "notes.txt", f"music/{HEX}.mp3", "music/song.json", "render/final.mp4", "render/.run-1/a", "index/a.html"
+    names = (
+        "notes.txt",
+        f"music/{HEX}.mp3",
+        "music/song.json",
+        "render/final.mp4",
+        "render/.cutspec-1/a",
+        "index/a.html",
+    )
     theirs = [put(root, name) for name in (*names, "models/clip-art/a", f"hashes/{HEX}/a", f"other/{HEX}.piece")]
     (root / "models" / f"clip-{HEX}").symlink_to(root / "other")
-    ours = [put(root, name) for name in (f"music/{HEX}.json", f"render/{HEX}.sound", f"index/.cutspec-{HEX[:12]}.npy")]
+    ours = [
+        put(root, name) for name in (f"music/{HEX}.json", f"render/{HEX}.sound", f"index/.cutspec-{HEX}{HEX[:8]}.npy")
+    ]
     assert command("--clear", "all")["freed"] == 300
     assert all(path.exists() for path in theirs) and not any(path.exists() for path in ours)
 
@@ -66,7 +75,7 @@ def test_what_a_running_render_uses_outlives_pruning(root, monkeypatch):
     with open_store() as store:
         assert store.claim(["a.piece", "c.piece"]) == {"a.piece"}
         new = add(store, "c.piece")
-        cache.clear(["all"])
+        cache.tidy(0, ["all"])
         assert [path.exists() for path in (claimed, new, store.scratch, idle)] == [True, True, True, False]
     assert not claimed.exists() and not new.exists()
 

@@ -100,7 +100,7 @@ def test_a_full_disk(tmp_path, cache, clip, earlier, limit):
     done = render_apart(edit, f"resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))")
     assert "CutspecError: error: cannot write to" in done.stderr and "free some space" in done.stderr
     assert (f'"{earlier}"' in done.stderr) == (limit > 500)
-    assert contents(tmp_path) == before and not list(cache.glob("render/.run-*"))
+    assert contents(tmp_path) == before and not list(cache.glob("render/.cutspec-*"))
 
 
 @posix_only
@@ -120,13 +120,13 @@ painting.shot_pictures = pictures"""
     edit = timeline(earlier, *[{"source": clip, "source_in": Fraction(n, 25), "frames": 40} for n in range(40)])
     assert render_apart(edit, interrupt).returncode == -getattr(signal, name)
     assert earlier.read_bytes() == before[earlier]
-    assert (contents(tmp_path) == before) == (not list(cache.glob("render/.run-*"))) == (name == "SIGINT")
+    assert (contents(tmp_path) == before) == (not list(cache.glob("render/.cutspec-*"))) == (name == "SIGINT")
     finished = {path: path.stat().st_ino for path in cache.glob("render/*.piece")}
     assert 5 < len(finished) < 40
     render(edit)
     assert read_numbers(earlier) == [(0, n + k) for n in range(40) for k in range(40)]
     assert finished == {path: path.stat().st_ino for path in finished}
-    assert contents(tmp_path).keys() == before.keys() and not list(cache.glob("render/.run-*"))
+    assert contents(tmp_path).keys() == before.keys() and not list(cache.glob("render/.cutspec-*"))
 
 
 def test_runs_at_once_in_a_cache_with_no_room(tmp_path, monkeypatch, clip):
