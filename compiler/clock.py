@@ -169,6 +169,10 @@ class Clock:
             moment = self.loop[0] + (moment - self.loop[0]) % (self.loop[1] - self.loop[0])
         return float(self.start + moment)
 
+    def in_edit(self, song_time: float, now: Fraction) -> Fraction:
+        """When a time in the song is heard, on the pass through it that is playing `now`."""
+        return now + exact(song_time) - exact(self.in_song(now))
+
     def part(self, moment: Fraction) -> Part | None:
         if not self.song or not self.song.parts:
             return None

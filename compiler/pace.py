@@ -3,8 +3,8 @@
 from bisect import bisect_left, insort
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import accumulate, cycle
-from math import ceil, floor, inf, isinf, log, sqrt
+from itertools import accumulate, cycle, pairwise
+from math import ceil, floor, inf, isinf, log
 from typing import Protocol
 
 from cutspec.compiler.clock import Clock, exact
@@ -15,6 +15,11 @@ QUIET_SECONDS, LOUD_SECONDS = 4.2, 1.3
 CELL = 0.17
 """In-points are about this far apart, so this much may be lost between two windows of one shot."""
 SIGHT_SECONDS = 12
+"""A long take is taken to show something new this often."""
+SHOWINGS = {"never": 0.5, "apart": 1.1, "freely": 2.0}
+"""How many slots `pace auto` likes to lay for each sight in the footage. Under 1 leaves the solver a choice."""
+MIXED = 1.17, 1.65
+"""Where the wanted length is between so many times a step, a phrase has one shot of two steps and two of one."""
 GOLDEN = 0.6180339887
 
 
@@ -95,7 +100,7 @@ class Auto:
         beats = self.clock.beats
         first = beats.next(moment)
         beat = float(beats.time(first + 1) - beats.time(first))
-        last = self._on_strong_beat(moment, first, self._step(moment, beat))
+        last = self._on_strong_beat(moment, first, self._step(moment, first, beat))
         lead_in = beats.time(first) - moment > beat / 2
         while last > first + (not lead_in) and not self.stock.holds(self._seconds(moment, last)):
             last -= 1
@@ -114,19 +119,24 @@ class Auto:
         return float(self.clock.beats.time(last) - moment) + self.spare
 
     def _wanted(self, moment: Fraction, needed: float) -> float:
-        """The shot length in seconds that the music calls for; longer if each sight would come up more than twice."""
+        """The shot length in seconds that the music calls for; longer where there is little to see."""
         part = self.clock.part(moment)
         musical = float(QUIET_SECONDS * (LOUD_SECONDS / QUIET_SECONDS) ** (part.energy if part else 0.4))
-        unhurried = min((self.stock.taken + needed) / (2 * self.stock.sights or 1), QUIET_SECONDS)
-        return max(musical, sqrt(musical * unhurried))
+        slots = max(SHOWINGS[self.stock.reuse] * self.stock.sights, 1)
+        unhurried = min((self.stock.taken + needed) / slots, QUIET_SECONDS)
+        return max(musical, float(musical**0.3 * unhurried**0.7))
 
-    def _step(self, moment: Fraction, beat: float) -> int:
+    def _step(self, moment: Fraction, first: int, beat: float) -> int:
         """A shot length in beats: one, half a bar, or 1, 2, 4... bars."""
         meter = self.clock.meter(moment)
         steps = sorted({1, meter // 2 if meter % 2 == 0 else 1, *(meter << power for power in range(7))})
         needed = self.later + float(self.end - moment if self.end else 0)
         wanted = self._wanted(moment, needed)
         index = min(range(len(steps)), key=lambda i: abs(log(steps[i] * beat / wanted)))
+        for short, long in pairwise(steps):
+            if long == 2 * short and MIXED[0] < wanted / (short * beat) < MIXED[1]:
+                opens_phrase = (first - self.clock.beats.next(self._part_start(moment))) % (2 * long) == 0
+                index = steps.index(long if opens_phrase or not moment else short)
         while index and steps[index] * beat + self.spare > max(self.stock.usual, 1.0):
             index -= 1
         # One window a shot calls for longer slots when shots are few; several windows, for shorter ones.
@@ -143,15 +153,19 @@ class Auto:
         meter = clock.meter(moment)
         bar = floor(bars.position(beats.time(first)))
         part = clock.part(moment)
-        to_edit = moment - exact(clock.in_song(moment))
         if step > meter and part:
-            bar -= (bar - bars.next(exact(part.start) + to_edit)) % (step // meter)
+            bar -= (bar - bars.next(self._part_start(moment))) % (step // meter)
         origin = beats.next(bars.time(bar)) if bar >= 0 else beats.next(bars.time(0)) + bar * meter
         last = first + step - (first - origin) % step
         if 2 * (last - first) < min(step, meter):
             last += min(step, meter)
-        boundary = beats.next(exact(part.end) + to_edit) if part else first
+        boundary = beats.next(clock.in_edit(part.end, moment)) if part else first
         return boundary if first + 1 < boundary < last else last
+
+    def _part_start(self, moment: Fraction) -> Fraction:
+        """The first downbeat in the edit of the music's part that is playing."""
+        part, bars = self.clock.part(moment), self.clock.bars
+        return bars.time(bars.next(self.clock.in_edit(part.start, moment)) if part else 0)
 
 
 class Like:

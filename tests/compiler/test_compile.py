@@ -104,7 +104,13 @@ def test_an_open_length_shrinks_until_the_footage_lasts():
 def test_auto_pace_is_quicker_where_the_music_is_loud_and_cuts_on_strong_beats():
     parts = [Part(start=0, end=32, label="intro", energy=0.05), Part(start=32, end=120, label="chorus", energy=1)]
     cuts = ends('music "m"; length 48s', song(parts=parts))
-    assert cuts == [*range(4, 33, 4), *range(33, 49)]
+    assert cuts == [*range(4, 33, 4), *(phrase + end for phrase in range(32, 48, 4) for end in (2, 3, 4))]
+
+
+def test_auto_pace_slows_down_before_it_shows_a_few_takes_over_and_over():
+    loud = song(parts=[Part(start=0, end=120, label="chorus", energy=1)])
+    assert len(graph('music "m"; length 60s', loud).slots) == 45
+    assert len(graph('music "m"; length 60s', loud, footage=(10.0,) * 16).slots) <= 24
 
 
 def test_auto_pace_keeps_to_bars_in_three_time():
