@@ -1,5 +1,6 @@
 """Commands for writing a recipe."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +20,7 @@ def init(
     if as_json:
         print_json({"recipe": recipe})
     else:
-        print(f"Wrote {shown(recipe)}. Next: cutspec render {shown(recipe)}")
+        print(f"Wrote {shown(recipe)}. Next: cutspec render {shlex.quote(shown(recipe))}")
 
 
 def check(recipe: RecipePath, settings: Settings = None, as_json: Json = False) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from cutspec.dsl.diagnostics import error, warn
 from cutspec.dsl.recipe import Footage
 from cutspec.runtime.files import content_hash
+from cutspec.runtime.library.chronology import capture_order
 from cutspec.runtime.library.finding import find_footage, is_own_output, natural
 from cutspec.runtime.library.index import index_sources
 from cutspec.runtime.library.labels import read_labels
@@ -44,8 +45,7 @@ def load_library(footage: Sequence[Footage], *, pinned: Collection[Path] = (), l
         raise error("there is no footage to use", footage[0].span if footage else None, help=hint)
     for log in dict.fromkeys(statement.labels for statement in footage if statement.labels):
         _attach(log, sources)
-    sources.sort(key=lambda source: (source.index.captured is None, source.index.captured or 0, natural(source.path)))
-    return Library(sources)
+    return Library(sorted(sources, key=capture_order))
 
 
 def library_of(paths: Sequence[Path]) -> Library:
