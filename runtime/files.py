@@ -2,8 +2,8 @@
 
 import errno
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -93,16 +93,27 @@ def digest(*parts: object) -> str:
     return xxhash.xxh3_64_hexdigest(ascii(parts).encode())
 
 
+def remembered(kind: str, key: str, find: Callable[[], str]) -> str:
+    """`find()`, kept in the cache if there is room: a fault of the cache must not pass for one of what is looked at."""
+    with suppress(OSError):
+        return (cache_folder(kind) / key).read_text(encoding="utf-8")
+    text = find()
+    with suppress(OSError):
+        write_text(cache_folder(kind) / key, text)
+    return text
+
+
 def content_hash(path: Path) -> str:
     """Hash of a file's bytes. It is remembered for as long as the file is untouched."""
+
+    def read() -> str:
+        hasher = xxhash.xxh3_128()
+        with path.open("rb") as file:
+            while block := file.read(1 << 22):
+                hasher.update(block)
+        return hasher.hexdigest()
+
     stat = path.stat()
-    identity = digest(stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-    memo = cache_folder("hashes") / identity
-    if memo.exists():
-        return memo.read_text()
-    hasher = xxhash.xxh3_128()
-    with path.open("rb") as file:
-        while block := file.read(1 << 22):
-            hasher.update(block)
-    write_text(memo, hasher.hexdigest())
-    return hasher.hexdigest()
+    return remembered(
+        "hashes", digest(stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns), read
+    )

@@ -1,12 +1,13 @@
 """Tables of text, as spreadsheets save them."""
 
 import csv
-import io
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, tee
 from pathlib import Path
+from typing import TextIO
 
 from cutspec.dsl.diagnostics import Span, error
 
@@ -35,66 +36,84 @@ class Faulty(str):
 
 @dataclass(frozen=True)
 class Row:
+    """One row of a table, and where it stands in its file."""
+
     cells: dict[str, str]
     """By `column_name`."""
     span: Span
 
 
 def column_name(heading: str) -> str:
+    """`Unit Price` and `unit-price` are both `unit_price`."""
     return re.sub(r"[\s-]+", "_", heading.strip().casefold())
 
 
-def read_text(path: Path) -> str:
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """For reading, as UTF-8."""
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            yield file
     except UnicodeDecodeError:
-        raise error(
-            f'"{path.name}" is not UTF-8 text', help='save it as UTF-8; in a spreadsheet, "CSV UTF-8"'
-        ) from None
+        hint = 'save it as UTF-8; in a spreadsheet, "CSV UTF-8"'
+        raise error(f'"{path.name}" is not UTF-8 text', help=hint) from None
 
 
 def line_span(path: Path, line: int, text: str) -> Span:
+    """The whole of one line."""
+    text = text.removesuffix("\n")
     return Span(str(path), line, 1, line, len(text) + 1, text)
 
 
 def read_csv(path: Path, known: Collection[str]) -> list[Row]:
-    """The rows under the header, which is the row that names the most `known` columns."""
-    text = read_text(path)
-    lines = text.split("\n")
-
-    def named(delimiter: str) -> int:
-        return header_score(csv.reader(lines[:HEADER_WITHIN], delimiter=delimiter, skipinitialspace=True), known)
-
-    records: list[tuple[Span, Sequence[str]]] = []
-    line = 0
-    try:
-        reader = csv.reader(io.StringIO(text), strict=True, skipinitialspace=True, delimiter=max(DELIMITERS, key=named))
-        for cells in reader:
-            records.append((line_span(path, line + 1, lines[line]), cells))
-            line = reader.line_num
-    except csv.Error as problem:
-        raise error(f'line {line + 1} of "{path.name}" is not valid CSV: {problem}', help="check its quotes") from None
-    return under_header(path, records, known)
+    """All of `csv_rows`."""
+    return list(csv_rows(path, known))
 
 
-def under_header(path: Path, records: Iterable[tuple[Span, Sequence[str]]], known: Collection[str]) -> list[Row]:
-    filled = [(span, [*map(_trimmed, cells)]) for span, cells in records if not BLANK.fullmatch("".join(cells))]
-    scores = [_known(cells, known) for _, cells in filled[:HEADER_WITHIN]]
+def csv_rows(path: Path, known: Collection[str]) -> Iterator[Row]:
+    """The rows under the header, as they are read. The delimiter is the one that shows the most `known` columns."""
+    return under_header(path, _csv_records(path, known), known)
+
+
+def _csv_records(path: Path, known: Collection[str]) -> Iterator[tuple[Span, list[str]]]:
+    with open_text(path) as file:
+        top = list(islice(file, HEADER_WITHIN))
+        parsed, shown = tee(chain(top, file))
+
+        def named(delimiter: str) -> int:
+            return header_score(csv.reader(top, delimiter=delimiter, skipinitialspace=True), known)
+
+        line = 0
+        try:
+            reader = csv.reader(parsed, strict=True, skipinitialspace=True, delimiter=max(DELIMITERS, key=named))
+            for cells in reader:
+                first, *_ = islice(shown, reader.line_num - line)  # a quoted cell may hold line breaks
+                if any(cells):
+                    yield line_span(path, line + 1, first), cells
+                line = reader.line_num
+        except csv.Error as problem:
+            message = f'line {line + 1} of "{path.name}" is not valid CSV: {problem}'
+            raise error(message, help="check its quotes") from None
+
+
+def under_header(path: Path, records: Iterable[tuple[Span, Sequence[str]]], known: Collection[str]) -> Iterator[Row]:
+    """The records under the one that names the most `known` columns, without blank ones and repeats of that header."""
+    filled = ((span, [*map(_trimmed, cells)]) for span, cells in records if not BLANK.fullmatch("".join(cells)))
+    top = list(islice(filled, HEADER_WITHIN))
+    scores = [_known(cells, known) for _, cells in top]
     if not any(scores):
         raise error(f'"{path.name}" has no header row', help=f"its columns may be: {', '.join(known)}")
     at = scores.index(max(scores))
-    span, headings = filled[at]
+    span, headings = top[at]
     names = [column_name(heading) for heading in headings]
     if twice := [name for name in known if names.count(name) > 1]:
         raise error(f'the column "{twice[0]}" stands twice', span)
-    rows = []
-    for span, cells in filled[at + 1 :]:
+    for span, cells in chain(top[at + 1 :], filled):
         if any(cells[len(names) :]):
             message = f"this row has {len(cells)} cells, but the header has {len(names)}"
             raise error(message, span, help="put quotes around a cell that holds a comma or a semicolon")
         if len(cells) != len(names) or any(column_name(cell) != name for cell, name in zip(cells, names, strict=True)):
-            rows.append(Row(dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)), span))
-    return rows
+            yield Row(dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)), span)
 
 
 def header_score(rows: Iterable[Sequence[str]], known: Collection[str]) -> int:

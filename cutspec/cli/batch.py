@@ -24,7 +24,7 @@ Summary = Annotated[bool, typer.Option("--summary", help="Print what the footage
 def index(paths: Paths, cluster: Cluster = None, summary: Summary = False, as_json: Json = False) -> None:
     """Analyse footage ahead of time."""
     if cluster:
-        from cutspec.runtime.batch.indexing import index_on_cluster
+        from cutspec.runtime.batch.analysing import index_on_cluster
 
         index_on_cluster(paths, cluster)
     if summary:

@@ -13,11 +13,12 @@ from cutspec.runtime.files import digest
 
 
 def batch_folder(recipe: Path) -> Path:
+    """Where the batches of a recipe keep their locks, receipts and manifests."""
     return recipe.with_suffix(".batch")
 
 
 def batch_lock(template: Template, values: Mapping[str, str]) -> Path:
-    """`values` hold `row` only for a row that repeats an earlier one."""
+    """The same for values that mean the same. They hold `row` only for a row that repeats an earlier one."""
     parameters, meant = template.parameters(values), {}
     for name, text in sorted(values.items()):
         kind = parameters[name].kind if name in parameters else "number"

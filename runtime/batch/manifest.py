@@ -14,13 +14,14 @@ SHARE_OF_TIME = 0.01
 
 
 class Manifest:
-    """Paths in it are relative to `folder`."""
+    """The file at `path`, which lists `videos` with their paths relative to `folder`."""
 
     def __init__(self, path: Path, folder: Path, videos: Sequence[Video]) -> None:
         self.path, self.folder, self.videos = path, folder, videos
         self._due = 0.0
 
     def write(self) -> None:
+        """Write the videos as they stand now."""
         began = time.monotonic()
         with atomic(self.path) as draft, draft.open("w", encoding="utf-8", errors="backslashreplace") as file:
             for video in self.videos:

@@ -21,11 +21,14 @@ from cutspec.runtime.render.formats import FORMATS, format_of
 LEAVES = re.compile(r"^[/\\~]|:|(^|[/\\])[. ]+([/\\]|$)")
 """In a path: what could lead out of the folder that it is put under."""
 STAND_IN = "\ue000"
+"""A harmless name, which no real path holds."""
 NAME_BYTES = 240
 ANY_FOOTAGE = Chosen(width=16, height=16, fps=Fraction(1))
+"""An output's name does not depend on the footage."""
 
 
 def paths_of(recipe: Recipe) -> tuple[Path, ...]:
+    """The files that a recipe writes."""
     return tuple(target.path for target in targets_of(recipe, ANY_FOOTAGE))
 
 
@@ -56,6 +59,7 @@ def refuse_escape(template: Template, recipe: Recipe, columns: Mapping[str, Para
 
 
 def _roots(template: Template, values: Mapping[str, str], names: Sequence[str]) -> list[Path] | None:
+    """For each output, the folder that stands before the first of these cells."""
     try:
         paths = paths_of(template.expand({**values, **dict.fromkeys(names, STAND_IN)}))
     except CutspecError:
@@ -85,6 +89,7 @@ def row_names(rows: Sequence[Mapping[str, str]], columns: Mapping[str, Parameter
 
 
 def refuse_unwritable(path: Path) -> None:
+    """Raise now what rendering to `path` would raise later."""
     format_of(path)
     if path.name.lower() in FORMATS:
         raise error(f'this row\'s output would be named just "{path.name}"', help="fill in the cell that names it")

@@ -1,36 +1,18 @@
 """A table's rows as values for a recipe's parameters."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache, partial
 from pathlib import Path
 
 from cutspec.dsl.diagnostics import CutspecError, Diagnostic, error, tell
-from cutspec.runtime.batch.cells import as_given, decimal_mark, is_sum
-from cutspec.runtime.batch.records import read_json_lines, read_yaml
+from cutspec.runtime.batch.table.cells import as_given, decimal_mark, is_sum
+from cutspec.runtime.batch.table.reading import read_table
 from cutspec.runtime.batch.template import Parameter, Template
-from cutspec.runtime.library.finding import missing
-from cutspec.runtime.tables import Row, column_name, read_csv
+from cutspec.runtime.tables import Row, column_name
 
 TOTAL = re.compile(r"(?i)(grand )?(total[es]?|sum|summe|somme|gesamt|totaal)\W*$")
-
-
-def read_table(path: Path, known: Collection[str]) -> list[Row]:
-    if not path.is_file():
-        raise missing(path)
-    match path.suffix.lower():
-        case ".csv" | ".tsv" | ".txt":
-            return read_csv(path, known)
-        case ".xlsx" | ".xlsm":
-            from cutspec.runtime.batch.workbook import read_workbook
-
-            return read_workbook(path, known)
-        case ".yaml" | ".yml":
-            return read_yaml(path)
-        case ".jsonl" | ".ndjson":
-            return read_json_lines(path)
-    raise error(f'cannot read "{path.name}" as a table', help="save it as .csv, .xlsx, .yaml or .jsonl")
 
 
 def _is_total(last: Row, others: Sequence[Row]) -> bool:
@@ -40,7 +22,7 @@ def _is_total(last: Row, others: Sequence[Row]) -> bool:
 
 
 class Table:
-    """A filled cell outranks `settings`, and those the recipe's defaults."""
+    """A table, matched to a recipe. A filled cell outranks `settings`, and those the recipe's defaults."""
 
     def __init__(self, path: Path, template: Template, settings: Mapping[str, str]) -> None:
         self.path, self.template, self.settings = path, template, settings
@@ -63,7 +45,7 @@ class Table:
         self._refuse_misspelt([name for name in required if column_name(name) not in self.columns])
 
     def values(self, row: Row) -> dict[str, str]:
-        """A cell may choose an import, and so bring in further parameters."""
+        """The row's value for each parameter. A cell may choose an import, and so bring in further parameters."""
         values, read = dict(self.settings), set[str]()
         problems: list[Diagnostic] = []
         while new := {name: found for name, found in self.template.parameters(values).items() if name not in read}:
@@ -82,7 +64,7 @@ class Table:
         return values
 
     def check_columns(self) -> None:
-        """Once all rows are read."""
+        """Once all rows have given their values, report columns and parameters that have no partner."""
         absent = sorted(name for name in self._met if name not in self.used and name not in self.settings)
         self._refuse_misspelt(absent)
         if absent:

@@ -2,44 +2,43 @@
 
 import logging
 import math
-import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
-from typing import Literal
 
 from filelock import FileLock, Timeout
 
 from cutspec.dsl.diagnostics import CutspecError, error, log, warn
 from cutspec.dsl.params import as_written
+from cutspec.runtime.batch.analysing import Needs
 from cutspec.runtime.batch.checking import check_batch
-from cutspec.runtime.batch.indexing import Needs, scratch_folder
 from cutspec.runtime.batch.locks import batch_folder
 from cutspec.runtime.batch.manifest import Manifest
-from cutspec.runtime.batch.pools import Pool, Processes
-from cutspec.runtime.batch.tasks import Outcome, Task
+from cutspec.runtime.batch.receipts import is_rendered
 from cutspec.runtime.batch.template import Template
 from cutspec.runtime.batch.variants import SHARE, overlaps
-from cutspec.runtime.batch.video import Video, is_rendered
+from cutspec.runtime.batch.video import Video
+from cutspec.runtime.batch.workers.pools import Pool, Processes
+from cutspec.runtime.batch.workers.tasks import Outcome, Task
 from cutspec.runtime.edit.lock import read_lock
 from cutspec.runtime.edit.planning import plan
-from cutspec.runtime.files import full_path
+from cutspec.runtime.files import AnyPath, cache_folder, full_path, scratch_folder
 from cutspec.runtime.progress import progress
 from cutspec.runtime.render.workers import share_cores
-
-ABANDONED_SECONDS = 3600
 
 
 @dataclass(frozen=True)
 class Batch:
+    """How a batch went."""
+
     videos: list[Video]
     manifest: Path | None = None
     """None if the rows were only checked."""
 
     @property
     def failed(self) -> list[Video]:
+        """The videos that could not be made. Each has its `error`."""
         return [video for video in self.videos if video.status == "failed"]
 
     @property
@@ -49,8 +48,8 @@ class Batch:
 
 
 def batch(
-    recipe: str | PathLike[str],
-    rows: str | PathLike[str] | None = None,
+    recipe: AnyPath,
+    rows: AnyPath | None = None,
     params: Mapping[str, object] | None = None,
     *,
     variants: int = 1,
@@ -78,81 +77,82 @@ def batch(
             return Batch(videos)
         name = (f"{table.name}." if table else "") + ("preview." if preview else "") + "manifest.jsonl"
         manifest = Manifest(batch_folder(template.path) / name, template.path.parent, videos)
-        with _alone(template.path), scratch_folder() as scratch:
-            began = time.time()
+        with _alone(template.path), scratch_folder(cache_folder("render")) as scratch:
+            blank = Task(step="render", scratch=scratch, recipe=template.path, folder=folder, preview=preview)
             try:
-                _make(template, checked, Run(scratch, manifest, preview), jobs, cluster)
+                _make(template, checked, blank, manifest, jobs, cluster)
                 _measure_overlap(checked)
             finally:
                 manifest.write()
-            _sweep_drafts(videos, began)
     return Batch(videos, manifest.path)
 
 
-@dataclass(frozen=True)
-class Run:
-    scratch: Path
-    manifest: Manifest
-    preview: bool
-
-
-def _make(template: Template, rows: list[list[Video]], run: Run, jobs: int | None, address: str | None) -> None:
+def _make(
+    template: Template, rows: list[list[Video]], blank: Task, manifest: Manifest, jobs: int | None, address: str | None
+) -> None:
+    """Make the videos that are not up to date. `blank` holds what all their tasks have in common."""
     needs = Needs()
-    unplanned = [row for row in rows if not all([_survey(template, video, needs) for video in row])]  # noqa: C419
-    run.manifest.write()
-    if not (count := sum(video.status == "waiting" for row in rows for video in row)):
+    unplanned = [row for row in rows if not _survey(template, row, needs)]
+    manifest.write()
+    if not (count := len(_waiting(rows))):
         return
     cores = math.prod(share_cores(1))
     size = min(jobs or cores, count)
-
-    def task(step: Literal["plan", "render"], videos: Sequence[Video]) -> tuple[Sequence[Video], Task]:
-        return videos, Task(
-            step=step,
-            scratch=run.scratch,
-            recipe=template.path,
-            folder=template.folder,
-            videos=tuple(videos),
-            preview=run.preview,
-            cores=1 if address else -(-cores // size),
-        )
-
+    blank.cores = 1 if address else math.ceil(cores / size)
     with closing(_pool(size, address)) as pool:
-        needs.analyse(pool if address else None, run.scratch)
+        needs.analyse(pool if address else None, blank.scratch)
         # Each variant is solved against those before it; after that, all can render side by side.
         if chains := [row for row in unplanned if len(row) > 1]:
-            with progress(f"Choosing the variants of {len(chains)} rows", len(chains)) as advance:
-                for videos, outcome in pool.run(task("plan", row) for row in chains):
-                    _take(videos, outcome)
-                    advance(1)
-        waiting = [video for row in rows for video in row if video.status == "waiting"]
-        with progress(f"Making {len(waiting)} videos", len(waiting)) as advance:
-            for videos, outcome in pool.run(task("render", [video]) for video in waiting):
-                videos[0].status = "rendered" if outcome.rendered else "unchanged"
-                _take(videos, outcome)
-                run.manifest.refresh()
-                advance(1)
+            _plan_variants(pool, chains, blank)
+        _render(pool, _waiting(rows), blank, manifest)
+
+
+def _plan_variants(pool: Pool, rows: list[list[Video]], blank: Task) -> None:
+    tasks = ((row, blank.model_copy(update={"step": "plan", "videos": tuple(row)})) for row in rows)
+    with progress(f"Choosing the variants of {len(rows)} rows", len(rows)) as advance:
+        for row, outcome in pool.run(tasks):
+            _take(row, outcome)
+            advance(1)
+
+
+def _render(pool: Pool, videos: list[Video], blank: Task, manifest: Manifest) -> None:
+    tasks = ((video, blank.model_copy(update={"videos": (video,)})) for video in videos)
+    with progress(f"Making {len(videos)} videos", len(videos)) as advance:
+        for video, outcome in pool.run(tasks):
+            video.status = "rendered" if outcome.rendered else "unchanged"
+            _take([video], outcome)
+            manifest.refresh()
+            advance(1)
+
+
+def _waiting(rows: list[list[Video]]) -> list[Video]:
+    return [video for row in rows for video in row if video.status == "waiting"]
 
 
 def _pool(size: int, address: str | None) -> Pool:
     if address:
-        from cutspec.runtime.batch.cluster import Cluster
+        from cutspec.runtime.batch.workers.cluster import Cluster
 
         return Cluster(address)
     return Processes(size) if size > 1 else Pool()
 
 
-def _survey(template: Template, video: Video, needs: Needs) -> bool:
-    """Whether the video's lock is up to date. If its files are too, there is nothing to do."""
-    recipe = template.expand(video.values)
-    with suppress(CutspecError, OSError):
-        if is_rendered(template.path, plan(recipe, path=video.lock, locked=True), video):
-            video.status = "unchanged"
-        return True
-    needs.add(recipe)
-    return False
+def _survey(template: Template, row: list[Video], needs: Needs) -> bool:
+    """Whether the row's locks are up to date. Marks the videos whose files are too; adds the rest to `needs`."""
+    planned = True
+    for video in row:
+        recipe = template.expand(video.values)
+        try:
+            if is_rendered(template.path, plan(recipe, path=video.lock, locked=True).lock, video):
+                video.status = "unchanged"
+        except (CutspecError, OSError):  # stale, or a fault that the video's own task will report
+            needs.add(recipe)
+            planned = False
+    return planned
 
 
 def _take(videos: Sequence[Video], outcome: Outcome) -> None:
+    """Show what a task's worker had to say, and mark the videos that failed."""
     for level, message in outcome.said:
         log.log(level, "%s", message)
     for place, message in outcome.errors.items():
@@ -160,6 +160,7 @@ def _take(videos: Sequence[Video], outcome: Outcome) -> None:
 
 
 def _measure_overlap(rows: list[list[Video]]) -> None:
+    """Fill in each variant's `overlap`, and warn if some are too alike."""
     crowded = []
     for row in rows:
         if len(made := [video for video in row if video.status != "failed"]) > 1:
@@ -173,18 +174,9 @@ def _measure_overlap(rows: list[list[Video]]) -> None:
         warn(f"variants share up to {max(crowded):.0%} of their footage{where}", help=hint)
 
 
-def _sweep_drafts(videos: Sequence[Video], began: float) -> None:
-    """Remove the unfinished files that a killed run left among the outputs."""
-    for folder in {path.parent for video in videos for path in video.outputs}:
-        for draft in folder.glob(".cutspec-*"):
-            with suppress(OSError):
-                stat = draft.stat()
-                if stat.st_mtime < began - (ABANDONED_SECONDS if stat.st_size else 0):
-                    draft.unlink()
-
-
 @contextmanager
 def _alone(recipe: Path) -> Iterator[None]:
+    """Only one batch of a recipe runs at a time."""
     batch_folder(recipe).mkdir(exist_ok=True)
     with ExitStack() as stack:
         try:

@@ -17,6 +17,8 @@ from cutspec.dsl.tree import Document, Phrase
 
 
 class Parameter(NamedTuple):
+    """A `param` statement."""
+
     kind: str
     """A choice is `text`."""
     default: str | None
@@ -24,7 +26,7 @@ class Parameter(NamedTuple):
 
 
 class Template:
-    """A relative path among the values starts from `folder`."""
+    """A recipe without its values. A relative path among those starts from `folder`."""
 
     def __init__(self, path: Path, folder: Path) -> None:
         self.parsed, self.folder = parse_recipe(path), folder
@@ -32,6 +34,7 @@ class Template:
         self._phrases: dict[Document, list[Phrase]] = {}
 
     def expand(self, values: Mapping[str, str]) -> Recipe:
+        """The recipe with these values."""
         return expand_recipe(self.parsed, values, folder=self.folder)
 
     def parameters(self, values: Mapping[str, str]) -> dict[str, Parameter]:
@@ -51,10 +54,12 @@ class Template:
 
     @cached_property
     def _fixed(self) -> dict[str, Parameter]:
+        """The parameters that there are whatever the values."""
         return self._declared(self._files({}))
 
     @cached_property
     def _imports_vary(self) -> bool:
+        """Whether values can decide which files are imported."""
         return any(
             phrase not in file.statements or any(part.kind == "NAME" or "{" in part.text for part in phrase.walk())
             for file in self._files({})
@@ -63,6 +68,7 @@ class Template:
         )
 
     def _files(self, values: Mapping[str, str]) -> list[Document]:
+        """The files that these values lead to, as far as the recipe can be followed with them."""
         flattener = Flattener(self.parsed, Names(dict(values), self.parsed.constants, folder=self.folder), Problems())
         with suppress(CutspecError):
             flattener.top()

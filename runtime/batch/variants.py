@@ -58,7 +58,7 @@ def _common(own: Floats, other: Floats) -> Floats:
 
 
 def stretches_of(timeline: Timeline, library: Library) -> Floats:
-    """(n, 2) on the library's time axis."""
+    """(n, 2) the start and end of each shot, on the library's time axis."""
     found = [
         span_of(library, number, start, end)
         for source, stretches in _by_source(timeline).items()
@@ -74,9 +74,12 @@ def choose_apart(
     earlier: Sequence[Floats],
     choose: Callable[[Setting, Mapping[int, Pick]], Choice],
 ) -> Choice:
-    """The solve's own term counts how often footage has been used, not by whom: once all of it has been used, a
+    """Choose shots that have at most `SHARE` in common with each of the `earlier` variants, if that can be done.
+
+    The solve's own term counts how often footage has been used, not by whom: once all of it has been used, a
     copy of the first variant is as cheap as any. So while too much is shared with one variant, the slots in
-    excess are solved again, with that variant's footage made dearer."""
+    excess are solved again, with that variant's footage made dearer.
+    """
     if not (earlier := [stretches for stretches in earlier if len(stretches)]):
         return choose(setting, kept)
     slots, random = setting.graph.slots, np.random.default_rng(setting.graph.seed % 2**63)

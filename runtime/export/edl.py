@@ -9,6 +9,7 @@ _CHANNELS = {"Source": "A", "Music": "A2"}
 
 
 def write(tracks: Tracks) -> str:
+    """The list, with Windows line ends."""
     events = [
         (clip, "V", before if clip.transition else None)
         for clip, before in zip(tracks.picture, [None, *tracks.picture], strict=False)

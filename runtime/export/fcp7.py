@@ -17,6 +17,7 @@ from cutspec.runtime.export.tracks import Clip, Media, Tracks, printable
 
 
 def write(tracks: Tracks) -> str:
+    """A document of one sequence."""
     root, files = Element("xmeml", version="4"), dict[Path, str]()
     sequence = fill(add(root, "sequence", id="sequence"), name=tracks.name, duration=tracks.frames)
     _rate(sequence, tracks.fps)

@@ -13,6 +13,7 @@ _CONFORMED = ("23.98", "24", "25", "29.97", "30", "47.95", "48", "50", "59.94", 
 
 
 def write(tracks: Tracks) -> str:
+    """A library of one project."""
     root, fps = Element("fcpxml", version="1.8"), tracks.fps
     resources = _Resources(add(root, "resources"))
     project = add(add(add(root, "library"), "event", name=tracks.name), "project", name=tracks.name)

@@ -13,12 +13,15 @@ from cutspec.runtime.export import edl, fcp7, fcpxml, otio, subtitles
 from cutspec.runtime.export.arranging import arrange
 from cutspec.runtime.export.omissions import omissions
 from cutspec.runtime.export.tracks import Tracks
-from cutspec.runtime.files import write_text
+from cutspec.runtime.files import file_error, is_disk_full, write_text
 
 Writer = Callable[[Timeline, Path], str]
+"""From an edit, and the file that it is to be exported to, to that file's text."""
 
 
 def _for_editing(write: Callable[[Tracks], str], *lacks: str) -> Writer:
+    """A format for an editing program. `lacks` is as for `omissions`."""
+
     def writer(timeline: Timeline, out: Path) -> str:
         tracks = arrange(timeline, out)
         text = write(tracks)
@@ -40,6 +43,7 @@ FORMATS: dict[str, Writer] = {
 
 
 def writer_for(out: Path) -> Writer:
+    """By the file's extension."""
     if writer := FORMATS.get(out.suffix.lower()):
         return writer
     raise error(f'cannot export to "{out.name}"', help=f"end it in {either(FORMATS)}; `cutspec render` writes videos")
@@ -56,5 +60,7 @@ def export(plan: Plan, out: Path) -> Path:
             raise error(f'the output "{out.name}" would replace a source', help="give the output another name")
         write_text(out, writer(timeline, out))
     except OSError as fault:
+        if is_disk_full(fault):
+            raise file_error(fault) from fault
         raise error(f'cannot write "{out}": {fault.strerror}', help="check that you can write there") from fault
     return out

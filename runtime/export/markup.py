@@ -16,5 +16,6 @@ def fill(element: Element, /, **children: object) -> Element:
 
 
 def document(root: Element) -> str:
+    """The text of a whole file, indented."""
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE {root.tag}>\n{tostring(root, encoding="unicode")}\n'

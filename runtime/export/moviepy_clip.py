@@ -35,6 +35,8 @@ def to_moviepy(timeline: Timeline) -> Any:
 
 
 class _Rendered:
+    """A render in a temporary file, read at whatever moments MoviePy asks for."""
+
     _number: int
     _frame: av.VideoFrame
     _coming: Iterator[av.VideoFrame]

@@ -11,6 +11,7 @@ from cutspec.runtime.export.tracks import Clip, Tracks, printable
 
 
 def write(tracks: Tracks) -> str:
+    """One timeline, as JSON."""
     timeline = otio.schema.Timeline(tracks.name, global_start_time=_time(0, tracks.fps))
     timeline.metadata["cutspec"] = {"width": tracks.width, "height": tracks.height}
     timeline.tracks.append(_track("Picture", "Video", tracks.picture, tracks.fps))

@@ -21,6 +21,7 @@ def srt(timeline: Timeline) -> str:
 
 
 def vtt(timeline: Timeline) -> str:
+    """WebVTT escapes markup as HTML does."""
     return "WEBVTT\n\n" + "".join(
         f"{_times(cue, timeline.fps, '.')}\n{html.escape(printable(cue.text), quote=False)}\n\n"
         for cue in _cues(timeline)

@@ -26,5 +26,6 @@ def with_skipped(frame: int, base: int) -> int:
 
 
 def timecode(frame: int, base: int, drop: bool = False) -> str:
+    """A frame's label, as HH:MM:SS:FF; with a semicolon before the frames if it is drop-frame."""
     seconds, frames = divmod(with_skipped(frame, base) if drop else frame, base)
     return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{';' if drop else ':'}{frames:02}"

@@ -35,10 +35,12 @@ class Media:
 
     @property
     def name(self) -> str:
+        """For an editing program to show."""
         return printable(self.path.name)
 
     @property
     def seconds(self) -> Fraction:
+        """Its length; 0 for a still."""
         return (self.frames or 0) / self.rate
 
     @property
@@ -66,14 +68,17 @@ class Clip:
 
     @property
     def end(self) -> int:
+        """The edit's first frame after it."""
         return self.start + self.frames
 
     @property
     def head(self) -> int:
+        """Frames that it shows before its start, for a transition."""
         return self.transition.before if self.transition else 0
 
     @property
     def tail(self) -> int:
+        """Frames that it shows after its end, for a transition."""
         return self.following.after if self.following else 0
 
     def in_point(self, grid: Fraction, fps: Fraction) -> int:
@@ -93,6 +98,8 @@ class Clip:
 
 @dataclass(frozen=True)
 class Tracks:
+    """A whole edit. Every format for an editing program is written from this."""
+
     name: str
     fps: Fraction
     width: int
@@ -114,6 +121,7 @@ class Tracks:
 
     @property
     def base(self) -> int:
+        """The frames a second that its timecode counts."""
         if base := base_of(self.fps):
             return base
         hint = "give `output` a whole rate, or 23.976, 29.97 or 59.94fps; or export .otio"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cutspec.dsl.diagnostics import warn
 from cutspec.runtime.analysis.clip import model_id
-from cutspec.runtime.files import cache_folder, content_hash, is_disk_full
+from cutspec.runtime.files import cache_folder, content_hash
 from cutspec.runtime.library.source import SourceIndex
 from cutspec.runtime.library.store import Entry, read_entry, write_entry
 
@@ -45,8 +45,6 @@ def index_files(paths: Sequence[Path]) -> dict[Path, Path]:
         try:
             files[path] = folder / f"{content_hash(path)}-{ending}"
         except OSError as fault:
-            if fault.filename not in (None, str(path)) or is_disk_full(fault):
-                raise  # the cache is at fault, not the source
             warn(f'cannot read "{path}": {fault.strerror}; it is left out')
     return files
 

@@ -7,10 +7,11 @@ import sys
 from contextlib import contextmanager
 
 import pytest
+import xxhash
 
 from cutspec.dsl.diagnostics import CutspecError
 from cutspec.runtime import cache
-from cutspec.runtime.files import atomic, cache_folder, file_error, write_text
+from cutspec.runtime.files import atomic, cache_folder, content_hash, file_error, write_text
 from cutspec.runtime.runs import sweep
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
@@ -67,11 +68,12 @@ def test_a_living_run_keeps_its_drafts_and_the_cache(tmp_path, root):
     assert cache.tidy(0, ["all"]) == 4
 
 
-def test_files_are_written_though_the_cache_cannot_be(tmp_path, monkeypatch):
+def test_files_are_written_and_hashed_though_the_cache_cannot_be_written(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("CUTSPEC_CACHE", str(tmp_path / "file/cache"))
     write_text(tmp_path / "a.cut", "text")
     assert (tmp_path / "a.cut").read_text() == "text"
+    assert content_hash(tmp_path / "a.cut") == xxhash.xxh3_128_hexdigest(b"text")
 
 
 def test_a_full_disk_names_the_file_that_was_meant(tmp_path):

@@ -82,7 +82,7 @@ def test_two_rows_cannot_write_one_file(project, rows):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("c1", "cutspec did not make it"), ("x" * 300, "too long"), ("", "named just")]
+    ("name", "message"), [("c1", "cutspec did not make it"), ("x" * 245, "too long"), ("", "named just")]
 )
 def test_an_output_that_cannot_be_written_shows_in_the_check(project, name, message):
     with pytest.raises(CutspecError, match=message):

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import signal
@@ -9,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import cutspec
-from cutspec.runtime.batch import pools, sharing
 from cutspec.runtime.batch.run import batch
+from cutspec.runtime.batch.workers import pools, sharing, tasks
 from cutspec.runtime.edit.lock import read_lock
 from tests.fixtures import read_numbers
 from tests.project import run, run_json
@@ -54,6 +55,19 @@ def test_a_failed_row_does_not_stop_the_rest(ads):
         int(shot.source.stem[1]) for shot in shots for _ in range(shot.frames)
     ]
     assert not list(ads.glob("*.lock"))
+
+
+def test_a_full_disk_ends_the_batch_with_one_message(ads, monkeypatch):
+    def fill_the_disk(timeline, real=tasks.render, **options):
+        if (path := timeline.targets[0].path).stem != "a":
+            raise OSError(errno.ENOSPC, "No space left", str(path))
+        real(timeline, **options)
+
+    monkeypatch.setattr(tasks, "render", fill_the_disk)
+    Path("t.csv").write_text("name\na\nb\nc\n")
+    said = run("batch", "ad.cut", "t.csv", "--jobs", 1, status=1).stderr
+    assert said.count("error:") == 1 and f'cannot write to "{ads / "out/b.mp4"}"' in said
+    assert [video["status"] for video in manifest()] == ["rendered", "waiting", "waiting"]
 
 
 def test_a_second_run_makes_only_what_is_missing_or_changed(ads):

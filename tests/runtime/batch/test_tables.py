@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from cutspec.dsl.diagnostics import CutspecError
-from cutspec.runtime.batch.cells import as_given, decimal_mark
 from cutspec.runtime.batch.rows import Table
+from cutspec.runtime.batch.table.cells import as_given, decimal_mark
 from cutspec.runtime.batch.template import Template
 
 RECIPE = """param name: text

@@ -30,6 +30,8 @@ SOLVES_A_LIBRARY = 20
 
 
 class Answer(Frozen):
+    """A solve's result, as it is stored for the other processes."""
+
     picks: tuple[tuple[int, Fraction], ...]
     """Each slot's source, by its number in the library, and its in-point."""
     energy: float
@@ -37,7 +39,7 @@ class Answer(Frozen):
 
 
 class Shared:
-    """`folder` lasts for one run, and all its processes can reach it."""
+    """One process's share in a batch. `folder` lasts for that batch, and all its processes can reach it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -46,7 +48,7 @@ class Shared:
         self._files = lru_cache(maxsize=LIBRARIES)(lambda path: frozenset(find(path)))
 
     def solve(self, recipe: Recipe, old: Lock | None, solver: str, earlier: Sequence[Timeline]) -> Lock:
-        """`earlier` are the variants to stay apart from."""
+        """As `solve_recipe`, but no question is solved twice. `earlier` are the variants to stay apart from."""
         library = self._library(recipe)
 
         def choose(setting: Setting, solver: str, kept: Mapping[int, Pick]) -> Choice:
@@ -69,6 +71,7 @@ class Shared:
         return solve_recipe(recipe, old, solver, library=library, choose=choose)
 
     def _library(self, recipe: Recipe) -> Library:
+        """The recipe's library. The few that were used last stay loaded."""
         if self._solves >= SOLVES_A_LIBRARY:
             self._libraries, self._solves = {key: Library(old.sources) for key, old in self._libraries.items()}, 0
         named = [rule for rule in directives_of(recipe) if isinstance(rule, Pin | Image)]

@@ -33,7 +33,8 @@ def decimal_mark(column: Iterable[str]) -> str | None:
 
 
 def as_given(cell: str, name: str, kind: str, mark: Callable[[], str | None], span: Span | None) -> str:
-    """`mark` gives its column's `decimal_mark`. What is not of the type is passed on, for the recipe to refuse."""
+    """The cell's value for the parameter `name` of type `kind`. What is not of the type is passed on, for the recipe
+    to refuse. `mark` gives the column's `decimal_mark`, which is needed only for a number such as 1.234."""
     if isinstance(cell, Faulty):
         raise error(f'the column "{name}" {cell}', span)
     if SHEET_ERROR.fullmatch(cell):
@@ -70,6 +71,7 @@ def as_given(cell: str, name: str, kind: str, mark: Callable[[], str | None], sp
 
 
 def is_sum(total: str, column: list[str]) -> bool:
+    """Whether the numbers of a column add up to `total`, but for rounding."""
     mark = decimal_mark([total, *column])
     try:
         whole, *parts = (
@@ -88,4 +90,5 @@ def _amount(cell: str) -> re.Match[str] | None:
 
 
 def _marks(digits: str) -> list[str]:
+    """The decimal marks under which these digits are a well-formed number."""
     return [mark for mark, spelling in SPELLINGS.items() if spelling.fullmatch(digits)]

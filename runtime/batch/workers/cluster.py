@@ -9,8 +9,8 @@ from contextlib import ExitStack, redirect_stdout, suppress
 from typing import Any
 
 from cutspec.dsl.diagnostics import error
-from cutspec.runtime.batch.pools import ATTEMPTS, Lost, Pool
-from cutspec.runtime.batch.tasks import perform
+from cutspec.runtime.batch.workers.pools import ATTEMPTS, Lost, Pool
+from cutspec.runtime.batch.workers.tasks import perform
 from cutspec.runtime.files import cache_root
 
 CONNECT_SECONDS = 10

@@ -49,35 +49,41 @@ def _unknown(code: str) -> Faulty:
 
 
 def show_number(value: float, code: str) -> str:
+    """A number, as the format `code` shows it."""
     sections, number = _sections(code), Decimal(f"{value:.15g}")
     own = 1 if value < 0 and len(sections) > 1 else 2 if value == 0 and len(sections) > 2 else 0
     tokens = sections[own] if "@" not in sections[own] else ["General"]
     places = [index for index, token in enumerate(tokens) if DIGITS.fullmatch(token)]
-    general = format(abs(number), "f")
-    parts = [general if token.lower() == "general" else _literal(token) for token in tokens]
-    plain = general
-    if any(token in "Ee/" or token.endswith(",") for token in tokens if places) or re.search(r"\[[<>=]", code):
-        return Typed(general if value >= 0 else f"-{general}", format(number, "f")) if "E" in tokens else _unknown(code)
+    sign, plain = "-" if value < 0 else "", format(abs(number), "f")
+    # Exponents, fractions, counting in thousands, and conditions.
+    if (places and any(token in "Ee/" or token.endswith(",") for token in tokens)) or re.search(r"\[[<>=]", code):
+        return Typed(sign + plain, sign + plain) if "E" in tokens else _unknown(code)
+    parts = [plain if token.lower() == "general" else _literal(token) for token in tokens]
     if places:
-        whole, _, decimals = "".join(tokens[index] for index in places).partition(".")
-        amount = abs(number) * (100 if "%" in tokens else 1)
-        rounded = amount.scaleb(len(decimals)).to_integral_value(ROUND_HALF_UP).scaleb(-len(decimals))
-        before, _, after = f"{rounded:.{len(decimals)}f}".partition(".")
-        before, after = before.lstrip("0").zfill(whole.count("0")), after.rstrip("0").ljust(decimals.count("0"), "0")
-        plain = (before or "0") + (f".{after}" if after else "")
-        before = re.sub(r"(?<=.)(?=(...)+$)", ",", before) if "," in whole else before
+        pattern = "".join(tokens[index] for index in places)
+        before, after = _digits(abs(number) * (100 if "%" in tokens else 1), pattern)
+        plain = (before or "0") + after
+        before = re.sub(r"(?<=.)(?=(...)+$)", ",", before) if "," in pattern.partition(".")[0] else before
         # A pattern such as 000-0000 takes its digits from the right.
         for index in reversed(places):
-            count = len(before) if index == places[0] else min(len(before), len(tokens[index].partition(".")[0]))
-            before, parts[index] = before[: len(before) - count], before[len(before) - count :]
-            parts[index] += f".{after}" if after and "." in tokens[index] else ""
-    sign = "-" if value < 0 else ""
+            width = len(tokens[index].partition(".")[0])
+            cut = 0 if index == places[0] else max(0, len(before) - width)
+            before, parts[index] = before[:cut], before[cut:] + (after if "." in tokens[index] else "")
     shown = (sign if own == 0 else "") + "".join(parts).strip()
     return Typed(shown, sign + plain + ("%" if "%" in tokens else ""))
 
 
+def _digits(amount: Decimal, pattern: str) -> tuple[str, str]:
+    """What stands before the point, and from the point on: rounded and padded as a pattern such as #,##0.0# asks."""
+    whole, _, decimals = pattern.partition(".")
+    rounded = amount.scaleb(len(decimals)).to_integral_value(ROUND_HALF_UP).scaleb(-len(decimals))
+    before, _, after = f"{rounded:.{len(decimals)}f}".partition(".")
+    after = after.rstrip("0").ljust(decimals.count("0"), "0")
+    return before.lstrip("0").zfill(whole.count("0")), f".{after}" if after else ""
+
+
 def show_moment(value: datetime | timedelta, code: str) -> str:
-    """A time of day comes as the time since midnight."""
+    """A date or a time, as the format `code` shows it. A time of day comes as the time since midnight."""
     tokens = _sections(LOCAL.get(code, code))[0]
     lowered = [token.lower() for token in tokens]
     decimals = max((len(token) - 1 for token in tokens if re.fullmatch(r"\.0+", token)), default=0)

@@ -1,18 +1,17 @@
 """Analysis that is done once, ahead of the rows that need it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from cutspec.dsl.diagnostics import CutspecError, Diagnostic
+from cutspec.dsl.diagnostics import CutspecError
 from cutspec.dsl.directives import Avoid, Pin, Show
 from cutspec.dsl.recipe import Footage, Music, Recipe
-from cutspec.runtime.batch.pools import Pool
-from cutspec.runtime.batch.tasks import Task
+from cutspec.runtime.batch.workers.pools import Pool
+from cutspec.runtime.batch.workers.tasks import Task
 from cutspec.runtime.edit.inputs import directives_of
-from cutspec.runtime.files import cache_folder
+from cutspec.runtime.files import cache_folder, scratch_folder
 from cutspec.runtime.library.finding import find_footage
 from cutspec.runtime.library.index import index_sources
 from cutspec.runtime.library.loading import footage_files
@@ -22,18 +21,12 @@ AT_ONCE = 500
 """Sources or texts whose results are in memory together."""
 
 
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with TemporaryDirectory(prefix=".cutspec-", dir=cache_folder("render"), ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
-
-
 def index_on_cluster(paths: Sequence[Path], address: str) -> None:
     """Fill the shared cache with the index of folders, files or globs."""
-    from cutspec.runtime.batch.cluster import Cluster
+    from cutspec.runtime.batch.workers.cluster import Cluster
 
     files = [file for path in paths for file in find_footage(path.absolute())]
-    with scratch_folder() as scratch, closing(Cluster(address)) as cluster:
+    with scratch_folder(cache_folder("render")) as scratch, closing(Cluster(address)) as cluster:
         _index_across(cluster, files, scratch)
 
 
@@ -43,9 +36,7 @@ def _index_across(pool: Pool, files: Iterable[Path], scratch: Path) -> None:
     largest_first = sorted(sizes, key=sizes.__getitem__, reverse=True)
     tasks = ((file, Task(step="index", scratch=scratch, sources=(file,))) for file in largest_first)
     with progress("analysing footage", sum(sizes.values())) as advance:
-        for file, outcome in pool.run(tasks):
-            if outcome.errors:
-                raise CutspecError(Diagnostic(outcome.errors[0].removeprefix("error: ")))
+        for file, _ in pool.run(tasks):
             advance(sizes[file])
 
 
@@ -58,6 +49,7 @@ class Needs:
         self._music = Counter[Music]()
 
     def add(self, recipe: Recipe) -> None:
+        """Count in one video's recipe."""
         self._footage |= dict.fromkeys(footage.path for footage in recipe.footage)
         self._music.update([recipe.music] if recipe.music else [])
         for rule in directives_of(recipe):
@@ -67,8 +59,8 @@ class Needs:
                 self._texts |= dict.fromkeys(rule.queries if isinstance(rule, Show) else [rule.query])
 
     def analyse(self, cluster: Pool | None, scratch: Path) -> None:
-        """So no worker loads a model for these, and no two analyse the same thing. A song that cannot be heard is
-        left for its rows to fail on."""
+        """Analyse it all, so that no worker loads a model for these and no two analyse the same thing. A song that
+        cannot be heard is left for its rows to fail on."""
         from cutspec.runtime.analysis.clip import embed_texts
         from cutspec.runtime.analysis.music.hear import hear
 

@@ -9,7 +9,8 @@ from itertools import islice
 from queue import SimpleQueue
 from typing import TypeVar
 
-from cutspec.runtime.batch.tasks import Outcome, Task, perform
+from cutspec.dsl.diagnostics import CutspecError, error
+from cutspec.runtime.batch.workers.tasks import Outcome, Task, perform
 
 T = TypeVar("T")
 
@@ -22,23 +23,25 @@ class Lost(Exception):
 
 
 class Pool:
-    """Runs one task at a time, here."""
+    """Runs one task at a time, here. Other pools replace `submit`, `result` and `close`."""
 
     size = 1
 
     def submit(self, task: str) -> Future[str]:
+        """Start a task."""
         done = Future[str]()
         done.set_result(perform(task))
         return done
 
     def result(self, done: Future[str]) -> str:
+        """The outcome of a finished task, or `Lost`."""
         return done.result()
 
     def close(self) -> None:
         """Stop whatever still runs."""
 
     def run(self, work: Iterable[tuple[T, Task]]) -> Iterator[tuple[T, Outcome]]:
-        """Outcomes as they come. Only a few tasks exist at a time, however many there are."""
+        """Each task's outcome as it comes, with the item it came with. Only a few tasks exist at a time."""
         waiting, running = iter(work), dict[Future[str], tuple[T, Task]]()
         while True:
             for item, task in islice(waiting, max(0, 2 * self.size - 1 - len(running))):
@@ -47,14 +50,23 @@ class Pool:
                 return
             for done in wait(running, return_when=FIRST_COMPLETED).done:
                 item, task = running.pop(done)
-                try:
-                    yield item, Outcome.of(self.result(done))
-                except Lost as reason:
-                    yield item, Outcome(errors=dict.fromkeys(range(len(task.videos) or 1), f"error: {reason}"))
+                yield item, self._outcome(task, done)
+
+    def _outcome(self, task: Task, done: Future[str]) -> Outcome:
+        try:
+            outcome = Outcome.of(self.result(done))
+        except Lost as reason:
+            problem = error(str(reason))
+            if not task.videos:
+                raise problem from None
+            return Outcome(errors=dict.fromkeys(range(len(task.videos)), str(problem)))
+        if outcome.fatal:
+            raise CutspecError(*outcome.fatal)
+        return outcome
 
 
 class Processes(Pool):
-    """A process that crashes, or is killed for its memory, costs only its own task another attempt."""
+    """Runs tasks in worker processes. One that crashes or is killed costs only its own task another attempt."""
 
     def __init__(self, size: int) -> None:
         self.size, self._closed = size, False
@@ -66,7 +78,7 @@ class Processes(Pool):
 
     @staticmethod
     def _start() -> subprocess.Popen[str]:
-        command = sys.executable, "-P", "-m", "cutspec.runtime.batch.worker"
+        command = sys.executable, "-P", "-m", "cutspec.runtime.batch.workers"
         pipe = subprocess.PIPE
         return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True)
 
@@ -74,6 +86,7 @@ class Processes(Pool):
         return self._threads.submit(self._ask, task)
 
     def _ask(self, task: str) -> str:
+        """On a thread: hand the task to an idle worker, and wait for its answer."""
         number = self._idle.get()
         try:
             for _ in range(ATTEMPTS):
@@ -99,6 +112,7 @@ class Processes(Pool):
 
 
 def _stop(workers: list[subprocess.Popen[str]]) -> None:
+    """A worker ends when its input does."""
     for worker in workers:
         with suppress(OSError):
             assert worker.stdin
