@@ -37,6 +37,11 @@ class Slot:
     """Frames that the next transition shows past the slot's end."""
 
     @property
+    def queries(self) -> tuple[str, ...]:
+        """What it should show, first choice first."""
+        return self.show.queries if self.show else ()
+
+    @property
     def lead(self) -> int:
         """Frames that its transition shows before the slot's start."""
         return self.transition.before if self.transition else 0

@@ -70,7 +70,7 @@ def prepare(recipe: Recipe, library: Library, old: Lock | None = None) -> Prepar
         moment=partial(_moment, library),
     )
     graph = compile_recipe(recipe, facts)
-    spoken = [text for slot in graph.slots if slot.show for text in slot.show.queries if text not in queries]
+    spoken = [text for slot in graph.slots for text in slot.queries if text not in queries]
     _warn_unserved(library, queries, (rule for rule in directives if isinstance(rule, Show)))
     setting = Setting(graph, library, queries | gauge(library, spoken), targets[0].width / targets[0].height)
     return Prepared(recipe, setting, chosen.model_copy(update={"length": graph.chosen_length}), targets, earlier)

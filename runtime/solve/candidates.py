@@ -41,15 +41,14 @@ class Pools:
     def __init__(self, problem: Problem, start: Windows | None = None) -> None:
         """`start` is an edit whose windows the pools must hold."""
         self.problem, self.random = problem, np.random.default_rng(problem.graph.seed % 2**63)
-        wants = [slot.show and slot.show.queries for slot in problem.graph.slots]
-        demand, seen = Counter(wants), Counter[object]()
+        wants, seen = [slot.queries for slot in problem.graph.slots], Counter[object]()
         members: dict[tuple[Windows, int], list[int]] = {}
         for index, (domain, want) in enumerate(zip(problem.domains, wants, strict=True)):
             members.setdefault((domain, seen[want] // TEAM), []).append(index)
             seen[want] += 1
         self.windows = list(problem.domains)
         for (domain, team), indices in members.items():
-            slots = demand[wants[indices[0]]]
+            slots = problem.setting.demand[wants[indices[0]]]
             size, teams = POOL + POOL_PER_SLOT * min(slots, TEAM), -(-slots // TEAM)
             pool = domain[self._pool(domain, indices, size, start, (domain.shot + domain.start // 60) % teams == team)]
             for index in indices:

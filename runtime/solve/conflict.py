@@ -14,7 +14,7 @@ from cutspec.dsl.values import Node
 from cutspec.runtime.solve.obstacles import Obstacle, find_obstacle
 from cutspec.runtime.solve.problem import Problem
 from cutspec.runtime.solve.setting import Setting
-from cutspec.runtime.solve.supply import cells_under
+from cutspec.runtime.solve.supply import cells_left
 from cutspec.runtime.solve.witness import find_witness
 
 TRIALS = 80
@@ -79,5 +79,5 @@ def _effect(setting: Setting, line: Node) -> str:
     if not isinstance(line, Require | From | Ban):
         return ""
     library = setting.library
-    left, usable = library.shot[library.in_footage & cells_under(library, line)], library.shot[library.in_footage]
+    left, usable = library.shot[cells_left(library, [line])], library.shot[library.in_footage]
     return f"leaves {len(np.unique(left))} of {len(np.unique(usable))} shots"

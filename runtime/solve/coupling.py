@@ -12,7 +12,7 @@ from cutspec.runtime.library.windows import Windows
 from cutspec.runtime.solve.domains import is_fixed
 from cutspec.runtime.solve.rules import claims, included, tagged
 from cutspec.runtime.solve.setting import BROKEN, Setting
-from cutspec.runtime.solve.supply import cells_under
+from cutspec.runtime.solve.supply import cells_left
 from cutspec.runtime.solve.tally import Costs, Tally, single
 
 
@@ -61,6 +61,5 @@ def each_file(setting: Setting, over: Over[Include]) -> Ints:
         return np.zeros(0, int)
     left = np.zeros(len(library), bool)
     for rules in {setting.graph.slots[index].rules for index in over.slots}:
-        masks = [cells_under(library, rule) for rule in rules if isinstance(rule, From | Ban)]
-        left |= np.logical_and.reduce(masks) if masks else True
-    return np.unique(library.source[left & library.in_footage])
+        left |= cells_left(library, (rule for rule in rules if isinstance(rule, From | Ban)))
+    return np.unique(library.source[left])

@@ -24,7 +24,7 @@ def measures(setting: Setting, edit: Windows, index: int) -> dict[str, float]:
     slot, window = setting.graph.slots[index], edit[[index]]
     found = {name: window.indexed(name).item() for name in ("movement", "quality")}
     if slot.show:
-        found["m1"] = max(relevance(window, text).item() for text in slot.show.queries)
+        found["m1"] = max(relevance(window, text).item() for text in slot.queries)
     if slot.loudness is not None:
         found["loudness"] = slot.loudness
     return found | (cut_measures(setting.view(slot), edit, index) if setting.graph.touches(index) else {})

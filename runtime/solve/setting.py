@@ -1,8 +1,10 @@
 """What terms and rules may look at."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -26,6 +28,11 @@ class Setting:
     """Width over height of the first output."""
     spent: Floats | None = None
     """(n, 2) stretches of the library's time axis that other variants of this edit show."""
+
+    @cached_property
+    def demand(self) -> Counter[tuple[str, ...]]:
+        """How many slots ask for each thing."""
+        return Counter(slot.queries for slot in self.graph.slots)
 
     def view(self, slot: Slot) -> View:
         fit = slot.scope.setting(Fit)

@@ -1,6 +1,5 @@
 """In a large library, the part that is worth solving over."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -31,13 +30,11 @@ def shortlist(setting: Setting, picks: Iterable[Pick]) -> Library:
     keep = np.zeros(len(library), bool)
 
     wants = [(s.scope, s.rules, s.show, s.prefer) for s in graph.slots]
-    demand = Counter(slot.show and slot.show.queries for slot in graph.slots)
     widest = {
         wants[index]: index for index in np.argsort([slot.frames for slot in graph.slots], kind="stable").tolist()
     }
     for index in widest.values():
-        show = graph.slots[index].show
-        starts.append(_best_moments(setting, index, KEYS + KEYS_PER_SLOT * demand[show and show.queries]))
+        starts.append(_best_moments(setting, index, KEYS + KEYS_PER_SLOT * setting.demand[graph.slots[index].queries]))
     for over in graph.includes:
         slot = graph.slots[over.slots[0]]
         windows = placed(setting, slot, library.source, library.start)
@@ -64,7 +61,7 @@ def _best_moments(setting: Setting, index: int, count: int) -> Floats:
     random = np.random.default_rng(setting.graph.seed % 2**63).random(len(cells))
     energy = (1 - library.cells("quality")[cells]) + (0 if slot.show else random)
     if slot.show:
-        queries = [setting.queries[text] for text in slot.show.queries]
+        queries = [setting.queries[text] for text in slot.queries]
         energy -= np.max(
             [(key_contrast(library, query.text) - query.floor) / query.spread for query in queries], axis=0
         )

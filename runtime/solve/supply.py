@@ -1,6 +1,6 @@
-"""How much footage a scope has to draw on, for the compiler."""
+"""How much footage a scope has to draw on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 import numpy as np
@@ -21,7 +21,7 @@ MOST = 10_000
 SHORTEST = 0.25
 
 
-def cells_under(library: Library, rule: SlotRule) -> Mask:
+def _cells_under(library: Library, rule: SlotRule) -> Mask:
     """The cells that one slot rule leaves. Size and motion are judged over the second that starts at each."""
     cells = np.arange(len(library))
     windows = Windows(library, library.start, library.end, cells, cells)
@@ -32,14 +32,27 @@ def cells_under(library: Library, rule: SlotRule) -> Mask:
     return allows(rule, windows)
 
 
+def cells_left(library: Library, rules: Iterable[SlotRule]) -> Mask:
+    """The cells of the footage that all of some rules leave."""
+    left = library.in_footage.copy()
+    for rule in rules:
+        left &= library.memo(("cells under", rule), partial(_cells_under, library, rule))
+    return left
+
+
+def cells_showing(library: Library, queries: Iterable[Query], leeway: float = 0) -> Mask:
+    """The cells that show any of some queries, or come within `leeway` spreads of that."""
+    shown = np.zeros(len(library.key_cell), bool)
+    for query in queries:
+        shown |= query.served & (key_contrast(library, query.text) >= query.floor - leeway * query.spread)
+    cells: Mask = shown[library.key]
+    return cells
+
+
 def supply_of(library: Library, queries: Mapping[str, Query], scope: Scope) -> Supply:
-    usable = library.in_footage.copy()
-    for rule in scope_rules(scope):
-        usable &= library.memo(("cells under", rule), partial(cells_under, library, rule))
-    show, shown = scope.setting(Show), np.zeros(len(library.key_cell), bool)
-    for text in show.queries if show else ():
-        shown |= queries[text].served & (key_contrast(library, text) >= queries[text].floor - queries[text].spread / 3)
-    return Supply(_stretches(library, scope, usable), _stretches(library, scope, usable & shown[library.key]))
+    usable, show = cells_left(library, scope_rules(scope)), scope.setting(Show)
+    shown = cells_showing(library, [queries[text] for text in show.queries] if show else (), leeway=1 / 3)
+    return Supply(_stretches(library, scope, usable), _stretches(library, scope, usable & shown))
 
 
 def _stretches(library: Library, scope: Scope, cells: Mask) -> tuple[float, ...]:

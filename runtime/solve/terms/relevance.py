@@ -20,7 +20,7 @@ def on_slot(setting: Setting, index: int, windows: Windows) -> Floats | None:
     slot = setting.graph.slots[index]
     if not slot.show or not slot.weights.relevance:
         return None
-    queries = [setting.queries[text] for text in slot.show.queries]
+    queries = [setting.queries[text] for text in slot.queries]
     energy: Floats = np.full(len(windows), np.inf)
     offset = 0.0
     for query in [query for query in queries if query.served] or queries:

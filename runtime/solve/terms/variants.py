@@ -42,7 +42,7 @@ def on_slot(setting: Setting, index: int, windows: Windows) -> Floats | None:
 def _suits(setting: Setting, slot: Slot, windows: Windows) -> Floats:
     suits = windows.indexed("quality") >= (POOR if slot.weights.quality else 0)
     if slot.weights.relevance:
-        asked = [setting.queries[text] for text in slot.show.queries] if slot.show else []
+        asked = [setting.queries[text] for text in slot.queries]
         if shown := [query.above_floor(windows) >= 0 for query in asked if query.served]:
             suits &= np.any(shown, axis=0)
         for avoid in slot.avoid:

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from cutspec.compiler.graph import Slot
 from cutspec.runtime.library.library import Floats, Ints, Library
 from cutspec.runtime.library.search import shot_windows
 from cutspec.runtime.library.windows import Windows
 from cutspec.runtime.solve.setting import Setting
+from cutspec.runtime.solve.supply import cells_left, cells_showing
 from cutspec.runtime.solve.tally import Costs, Tally, single
 from cutspec.runtime.solve.terms.consistency import likeness
 
@@ -35,9 +37,29 @@ def on_cut(setting: Setting, index: int, before: Windows, after: Windows) -> Flo
 
 
 def side_by_side(setting: Setting, index: int, before: Windows, after: Windows) -> Floats | None:
-    graph = setting.graph
-    cost = graph.slots[index].weights.variety if graph.reuse.mode == "freely" else SIDE_BY_SIDE
-    return np.float32(cost) * (setting.library.shot[before.last][:, None] == after.shot) if cost else None
+    """The subject comes first: a take that has too little to be intercut with may follow itself, best forward."""
+    slot, same = setting.graph.slots[index], setting.library.shot[before.last][:, None] == after.shot
+    mild = np.float32(slot.weights.variety)
+    if setting.graph.reuse.mode == "freely":
+        return mild * same if mild else None
+    if setting.graph.slots[index - 1].queries != slot.queries or (lone := _lone_take(setting, slot)) is None:
+        return np.float32(SIDE_BY_SIDE) * same
+    backward = after.start < before.start[:, None]
+    return np.where(after.shot == lone, mild * backward, np.float32(SIDE_BY_SIDE)) * same
+
+
+def _lone_take(setting: Setting, slot: Slot) -> int | None:
+    """The shot that shows most of what a slot asks for, if all the others could not fill every second such slot."""
+    library, demand, seconds = setting.library, setting.demand[slot.queries], float(slot.frames / setting.graph.fps)
+
+    def find() -> int | None:
+        cells = cells_left(library, slot.rules) & cells_showing(library, map(setting.queries.__getitem__, slot.queries))
+        lengths = np.where(library.is_photo[library.source], seconds, library.end - library.start)
+        fills = np.bincount(library.shot, cells * lengths) // seconds
+        return int(fills.argmax()) if fills.any() and fills.sum() - fills.max() < demand // 2 else None
+
+    key = "lone take", slot.queries, slot.rules, demand, seconds
+    return library.memo(key, find) if slot.queries and slot.weights.relevance else None
 
 
 def tallies(setting: Setting) -> Iterator[Tally]:

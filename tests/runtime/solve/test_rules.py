@@ -7,6 +7,7 @@ import pytest
 
 from cutspec.dsl.diagnostics import CutspecError
 from cutspec.runtime.library.labels import LogRow
+from cutspec.runtime.library.query import ANYTHING, gauge
 from cutspec.runtime.library.styles import frequencies
 from cutspec.runtime.solve import candidates, shortlist, solver
 from cutspec.runtime.solve.solver import picks_of, solve
@@ -39,6 +40,28 @@ def test_apart_keeps_windows_of_one_take_from_overlapping_or_meeting(heuristic):
     chosen = picks(f"length 30s; pace 2s; heuristic {heuristic}", clips([20, 20, 6]))
     assert all(a[0] != b[0] for a, b in pairwise(chosen))
     assert all(a[0] != b[0] or b[1] - a[1] >= 2 for a, b in pairwise(sorted(chosen)))
+
+
+def dog_picks(dogs):
+    """Four slots that ask for a dog, from six takes of which the first few show one; the very first shows it best."""
+    setting = setting_of('length 8s; pace 2s; show "dog"', clips([20] * 6))
+    library = setting.library
+    source = library.source[library.key_cell]
+    scores = np.where(source == 0, 0.12, np.where(source < dogs, 0.08, 0.01))
+    library.memo("key scores", dict).update({"dog": scores, ANYTHING: np.zeros(len(source))})
+    setting = replace(setting, queries=gauge(library, ["dog"]))
+    return [(pick.source.name, pick.source_in) for pick in picks_of(solve(setting).windows)]
+
+
+def test_a_subject_with_one_take_follows_itself_forward_and_is_not_intercut_with_other_things():
+    chosen = dog_picks(1)
+    assert [name for name, _ in chosen] == ["c0.mp4"] * 4
+    assert chosen == sorted(chosen)
+
+
+def test_a_subject_with_two_takes_is_intercut_although_one_shows_it_better():
+    names = [name for name, _ in dog_picks(2)]
+    assert names in (["c0.mp4", "c1.mp4"] * 2, ["c1.mp4", "c0.mp4"] * 2)
 
 
 def test_one_long_take_gives_distinct_windows():
