@@ -26,15 +26,9 @@ def shortlist(setting: Setting, picks: Iterable[Pick]) -> Library:
     if len(library) <= LARGE:
         return library
     longest = max(_reach(setting, slot) for slot in graph.slots)
-    starts: list[Floats] = []
-    keep = np.zeros(len(library), bool)
-
-    wants = [(s.scope, s.rules, s.show, s.prefer) for s in graph.slots]
-    widest = {
-        wants[index]: index for index in np.argsort([slot.frames for slot in graph.slots], kind="stable").tolist()
-    }
-    for index in widest.values():
-        starts.append(_best_moments(setting, index, KEYS + KEYS_PER_SLOT * setting.demand[graph.slots[index].queries]))
+    shortest_first = sorted(enumerate(graph.slots), key=lambda pair: pair[1].frames)
+    longest_of_kind = {(slot.scope, slot.rules, slot.show, slot.prefer): index for index, slot in shortest_first}
+    starts = [_best_moments(setting, index) for index in longest_of_kind.values()]
     for over in graph.includes:
         slot = graph.slots[over.slots[0]]
         windows = placed(setting, slot, library.source, library.start)
@@ -42,12 +36,12 @@ def shortlist(setting: Setting, picks: Iterable[Pick]) -> Library:
         meeting = np.flatnonzero((shown >= 0) & clean(setting, slot, windows))
         quality = -library.cells("quality")[meeting]
         starts.append(library.start[meeting[best(quality, shown[meeting], 30 * (shown.max() + 1), 1)]])
-    for slot in graph.slots:
-        if slot.pin:
-            keep |= library.source == library.number(slot.pin.source)
+    pinned = np.zeros(len(library), bool)
+    for pin in {slot.pin for slot in graph.slots if slot.pin}:
+        pinned |= library.source == library.number(pin.source)
     numbers = [(library.number(pick.source), float(pick.source_in)) for pick in picks]
     starts.append(np.array([library.origin[number] + time for number, time in numbers if number is not None]))
-    return library.subset(keep | _around(library, np.concatenate(starts), longest))
+    return library.subset(pinned | _around(library, np.concatenate(starts), longest))
 
 
 def _reach(setting: Setting, slot: Slot) -> float:
@@ -55,9 +49,9 @@ def _reach(setting: Setting, slot: Slot) -> float:
     return float(frames / setting.graph.fps * speeds(setting.library, slot.scope).max())
 
 
-def _best_moments(setting: Setting, index: int, count: int) -> Floats:
+def _best_moments(setting: Setting, index: int) -> Floats:
     library, slot = setting.library, setting.graph.slots[index]
-    cells = library.key_cell
+    cells, count = library.key_cell, KEYS + KEYS_PER_SLOT * setting.demand[slot.queries]
     random = np.random.default_rng(setting.graph.seed % 2**63).random(len(cells))
     energy = (1 - library.cells("quality")[cells]) + (0 if slot.show else random)
     if slot.show:
