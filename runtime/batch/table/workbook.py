@@ -19,7 +19,7 @@ from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.cell import coordinate_to_tuple
 
 from cutspec.dsl.diagnostics import Span, error, tell
-from cutspec.runtime.batch.table.limits import ROWS, check_size
+from cutspec.runtime.batch.table.limits import check_size
 from cutspec.runtime.batch.table.number_formats import show_moment, show_number
 from cutspec.runtime.tables import HEADER_WITHIN, Faulty, Row, header_score, line_span, under_header
 
@@ -73,12 +73,16 @@ class _Outline:
 
 
 def _outline(path: Path, sheet: Any) -> _Outline:
-    """From a quick pass over the sheet's XML, which also refuses one that is too large."""
-    outline, filled, row, cell = _Outline(), set[int](), 0, (0, 0)
+    """From a quick pass over the sheet's XML, which also refuses one that is too large.
 
-    def element(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal row, cell
-        tag = tag.rpartition(":")[2]
+    There a cell is `c`. It holds a formula `f`, a value `v`, or a string `is` whose text is in `t`.
+    """
+    outline, filled = _Outline(), set[int]()
+    tag, row, cell = "", 0, (0, 0)
+
+    def element(name: str, attributes: dict[str, str]) -> None:
+        nonlocal tag, row, cell
+        tag = name.rpartition(":")[2]
         if tag == "row":
             row = int(float(attributes.get("r", row + 1)))
             cell = row, 0
@@ -91,13 +95,14 @@ def _outline(path: Path, sheet: Any) -> _Outline:
             outline.rows, outline.columns = min(row, LAST_ROW), max(outline.columns, cell[1])
             if tag == "f":
                 outline.formulas.add(cell)
-            elif cell not in outline.formulas:  # one that is filled far down may well give blanks
-                filled.add(row)
-                if len(filled) > ROWS:
-                    check_size(path, rows=len(filled) - HEADER_WITHIN)
+
+    def characters(text: str) -> None:
+        if tag in ("v", "t") and row not in filled and text.strip():
+            filled.add(row)
+            check_size(path, rows=len(filled) - HEADER_WITHIN)
 
     parser = ParserCreate()
-    parser.StartElementHandler = element
+    parser.StartElementHandler, parser.CharacterDataHandler = element, characters
     with sheet._get_source() as source:
         parser.ParseFile(source)
     check_size(path, cells=len(filled) * outline.columns)

@@ -42,7 +42,7 @@ def test_reading_stops_at_the_first_row_too_many(tmp_path, monkeypatch, name, he
 
 
 def test_a_sheet_with_too_many_rows(tmp_path):
-    rows = b"<row><c><v>1</v></c></row>" * 100_100 + b"<never reached"
+    rows = b"<row><c><f>1</f><v>1</v></c></row>" * 100_100 + b"<never reached"
     path = workbook(tmp_path / "t.xlsx", [["name"]], lambda xml: xml.replace(b"</row>", b"</row>" + rows, 1))
     with pytest.raises(CutspecError, match="more than 100,000 rows"):
         names(path)
