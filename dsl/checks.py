@@ -11,6 +11,7 @@ from cutspec.dsl.recipe import Recipe, Section, Segment
 
 
 def one_unsized(unsized: list[Statement], what: str) -> Iterator[CutspecError]:
+    """Only one section, or one segment of a section, may take what is left."""
     for other in unsized[1:]:
         hint = f"give this one a length, such as `for 8s`; one {what} may take what is left"
         yield clash(f"more than one {what} has no length", unsized[0].phrase.span, other.phrase.span, hint)
@@ -28,6 +29,7 @@ def needs_music(recipe: Recipe, musical: list[Span]) -> Iterator[CutspecError]:
 
 
 def whole_recipe(recipe: Recipe) -> Iterator[CutspecError]:
+    """Statements in different scopes that contradict each other."""
     yield from _one_reuse(recipe)
     yield from _until_in_order(recipe)
     yield from _distinct_outputs(recipe)
@@ -59,9 +61,5 @@ def _distinct_outputs(recipe: Recipe) -> Iterator[CutspecError]:
     for number, output in enumerate(recipe.outputs):
         first = seen.setdefault(output.path or default, number)
         if first != number:
-            yield clash(
-                "two outputs would write the same file",
-                recipe.outputs[first].span,
-                output.span,
-                "give each its own name",
-            )
+            message = "two outputs would write the same file"
+            yield clash(message, recipe.outputs[first].span, output.span, "give each its own name")

@@ -20,6 +20,8 @@ Definition = TypeVar("Definition", Weights, Syntax, StyleMix)
 
 
 class Definitions:
+    """A recipe's definitions by name, on top of the built-in ones in `library`."""
+
     def __init__(self, library: Recipe) -> None:
         self.heuristics = dict(library.heuristics)
         self.syntaxes = dict(library.syntaxes)
@@ -28,6 +30,7 @@ class Definitions:
         self._written: dict[tuple[bool, str], list[Statement]] = {}
         """By name, weakest first. Syntaxes and styles share their names, because `follow` takes either."""
         self._done: dict[Phrase, object] = {}
+        """None for one that has an error."""
         self._open: list[Phrase] = []
 
     def declare(self, statement: Statement) -> None:
@@ -44,6 +47,7 @@ class Definitions:
         read.names.defined[phrase.kind].add(name)
 
     def define(self, statement: Statement) -> None:
+        """Work out one definition, and any that it builds on."""
         name = _name(statement.phrase)
         if statement.phrase.kind == "heuristic":
             self.heuristics[name] = self._once(statement, self._heuristic)
@@ -68,7 +72,7 @@ class Definitions:
             finally:
                 self._open.pop()
         if self._done[phrase] is None:
-            raise CutspecError
+            raise CutspecError  # Its error has been reported.
         return cast(Definition, self._done[phrase])
 
     def _meant(self, name: str, user: Phrase) -> Statement | None:

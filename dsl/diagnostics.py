@@ -31,6 +31,8 @@ class Span:
 
 @dataclass(frozen=True)
 class Label:
+    """A place that a diagnostic points at. It prints as its line, with marks beneath."""
+
     span: Span
     note: str = ""
 
@@ -51,6 +53,8 @@ class Label:
 
 @dataclass(frozen=True)
 class Diagnostic:
+    """One message to the user. The first label is where the fault is."""
+
     message: str
     labels: tuple[Label, ...] = ()
     help: str = ""
@@ -62,7 +66,10 @@ class Diagnostic:
 
 
 class CutspecError(Exception):
-    """The recipe, the media or a rule is at fault. Anything else that is raised is a bug."""
+    """The recipe, the media or a rule is at fault. Anything else that is raised is a bug.
+
+    Inside `dsl`, one with no diagnostics gives up a statement in silence, because its cause is reported elsewhere.
+    """
 
     def __init__(self, *diagnostics: Diagnostic) -> None:
         super().__init__(*diagnostics)
@@ -73,6 +80,7 @@ class CutspecError(Exception):
 
 
 def labelled(span: Span | None, note: str = "") -> tuple[Label, ...]:
+    """A diagnostic's labels for one place, or for none."""
     return (Label(span, note),) if span else ()
 
 
@@ -82,6 +90,7 @@ def error(message: str, span: Span | None = None, *, help: str = "", note: str =
 
 
 def warn(message: str, span: Span | None = None, *, help: str = "") -> None:
+    """Say what is probably a mistake, and go on."""
     log.warning("%s", Diagnostic(message, labelled(span), help, "warning"))
 
 

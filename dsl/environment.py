@@ -8,7 +8,8 @@ from typing import Any
 
 from cutspec.dsl import limits, literals, params
 from cutspec.dsl.diagnostics import CutspecError, Span, error
-from cutspec.dsl.hints import did_you_mean
+from cutspec.dsl.growth import Growth
+from cutspec.dsl.hints import did_you_mean, shortened
 from cutspec.dsl.literals import Value
 from cutspec.dsl.tree import Phrase
 
@@ -21,24 +22,31 @@ class Names:
     """What the files of one recipe share while it is expanded."""
 
     given: dict[str, str]
+    """The values from outside, as written."""
     constants: Constants
     unfilled: bool = False
     """Whether to pass over, in silence, whatever needs a required parameter."""
     folder: Path | None = None
     """Where a relative path among the `given` values starts."""
     lookups: int = 0
+    """How often a name was looked up. A reading that leaves it as it was is the same for all parameters."""
+    growth: Growth = field(default_factory=Growth)
     declared: dict[str, tuple[Phrase, "Environment"]] = field(default_factory=dict)
+    """Each parameter's declaration, and where it stands."""
     values: dict[str, Value] = field(default_factory=dict)
     resolving: list[str] = field(default_factory=list)
     defined: dict[str, set[str]] = field(default_factory=dict)
     """The names of each kind: pool, heuristic, syntax and style."""
     unread: set[str] = field(default_factory=set)
+    """The words of lines that could not be read."""
     musical: list[Span] = field(default_factory=list)
     """Where beats and bars were used."""
 
     def unknown(self, what: str, name: str, span: Span, hint: str) -> CutspecError:
         """Says nothing of a name that a line with a syntax error may define."""
-        return CutspecError() if name in self.unread else error(f"unknown {what} `{name}`", span, help=hint)
+        if name in self.unread:
+            return CutspecError()
+        return error(f"unknown {what} `{shortened(name)}`", span, help=hint)
 
     def parameter(self, name: str) -> Value | None:
         """A parameter's value. It is worked out at first use, so a default may use a later parameter."""
@@ -80,10 +88,12 @@ class Environment:
     arguments: dict[str, Value] = field(default_factory=dict)
 
     def find(self, name: str) -> Value | None:
+        """The value of a template's argument, or else of a parameter."""
         self.names.lookups += 1
         return self.arguments.get(name) or self.names.parameter(name)
 
     def lookup(self, name: str, span: Span, otherwise: str = "") -> Value:
+        """As `find`, but there must be one. `otherwise` is the hint where no name is close."""
         if value := self.find(name):
             return value
         if name in params.BATCH_NAMES:
@@ -109,6 +119,7 @@ class Environment:
                 value = literals.boolean(token.text == "true")
             case _:
                 value = self.lookup(token.text, token.span, hint)
+                self.names.growth.add(token.span, characters=len(value.text))
         if len(phrase.parts) == 1:
             return value
         if value.kind != "number":
@@ -143,6 +154,7 @@ class Environment:
             room -= len(value.text)
             if room < 0:
                 raise error(f"this text grows past {limits.TEXT_CHARACTERS:,} characters", span)
+            self.names.growth.add(span, characters=len(value.text))
             return value.text if value.kind == "path" else clean(value.text)
 
         return Value("text", literals.PLACEHOLDER.sub(fill, text), folder=folder)

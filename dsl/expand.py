@@ -12,6 +12,7 @@ from cutspec.dsl.directives import Directive, Fit, Grade, Speed
 from cutspec.dsl.environment import Names
 from cutspec.dsl.files import ParsedRecipe
 from cutspec.dsl.flatten import Flattener, Problems, Statement
+from cutspec.dsl.growth import Runaway
 from cutspec.dsl.read_directives import DIRECTIVES, setting_name
 from cutspec.dsl.read_formats import read_music, read_output
 from cutspec.dsl.reading import SCOPE_LENGTH, Reader
@@ -33,11 +34,18 @@ def expand(
 ) -> Recipe:
     """Raises one `CutspecError` with every error found. `library` holds the built-in definitions."""
     written = {name: params.as_written(value) for name, value in given.items() if value is not None}
-    return _Expansion(parsed, Names(written, parsed.constants, unfilled, folder), library).run()
+    problems = Problems()
+    try:
+        recipe = _Expansion(parsed, Names(written, parsed.constants, unfilled, folder), library, problems).run()
+    except Runaway as reason:
+        raise CutspecError(*problems.in_order(), *reason.diagnostics) from None
+    if problems.found:
+        raise CutspecError(*problems.in_order())
+    return recipe
 
 
 class _Expansion:
-    def __init__(self, parsed: ParsedRecipe, names: Names, library: Recipe) -> None:
+    def __init__(self, parsed: ParsedRecipe, names: Names, library: Recipe, problems: Problems) -> None:
         self.main = parsed.main
         self.names = names
         names.defined = {
@@ -46,7 +54,7 @@ class _Expansion:
             "syntax": set(library.syntaxes),
             "style": set(library.styles),
         }
-        self.problems = Problems()
+        self.problems = problems
         self.flattener = Flattener(parsed, names, self.problems)
         self.definitions = Definitions(library)
         self.directives = Scope[Directive]()
@@ -57,6 +65,7 @@ class _Expansion:
         self.unsized: list[Statement] = []
 
     def run(self) -> Recipe:
+        """The recipe without its faulty statements, whose errors are in `problems`."""
         statements = self.flattener.top()
         for statement in [each for each in statements if self.declare(each)]:
             with self.problems:
@@ -83,8 +92,6 @@ class _Expansion:
         ]
         for problem in found:
             self.problems.add(problem.diagnostics)
-        if self.problems.found:
-            raise CutspecError(*self.problems.in_order())
         return recipe
 
     def declare(self, statement: Statement) -> bool:
@@ -176,7 +183,7 @@ class _Expansion:
         name = phrase.parts[0]
         return Section(
             name=read.filled(name.as_value()) if name.kind == "STRING" else name.text,
-            length=statement.read.statement(_scope_length, statement.phrase),
+            length=read.statement(_scope_length, phrase),
             until=read.seconds(phrase.option("until")),
             directives=scope.items(),
             segments=tuple(segments),

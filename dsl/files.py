@@ -36,6 +36,7 @@ class ParsedRecipe:
 
 
 def is_data(path: Path) -> bool:
+    """Whether a recipe of this name is in YAML or JSON."""
     return path.suffix.lower() in DATA_SUFFIXES
 
 

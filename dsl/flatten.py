@@ -7,6 +7,7 @@ from cutspec.dsl import limits, params
 from cutspec.dsl.diagnostics import CutspecError, Diagnostic, Span, error
 from cutspec.dsl.environment import Names
 from cutspec.dsl.files import ParsedRecipe
+from cutspec.dsl.growth import Runaway, runaway
 from cutspec.dsl.hints import choose_from, clash, did_you_mean
 from cutspec.dsl.literals import Value
 from cutspec.dsl.reading import Reader
@@ -14,7 +15,7 @@ from cutspec.dsl.tree import Document, Phrase
 
 
 class Statement(NamedTuple):
-    """`file` is the one that says it: for a template's statement, the one with the `use`."""
+    """A phrase, the reader of its values, and the file that says it: in a template, the one with the `use`."""
 
     phrase: Phrase
     read: Reader
@@ -22,40 +23,43 @@ class Statement(NamedTuple):
 
 
 class Problems:
-    """Collects errors: `with problems:` notes what its body raises, and goes on after it."""
+    """`with problems:` notes the error that its body raises, and goes on after it. A `Runaway` passes through."""
 
     def __init__(self) -> None:
         self.found: dict[Diagnostic, None] = {}
-        self.fatal = False
+        self._met = 0
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, kind: object, raised: BaseException | None, traceback: object) -> bool:
-        if isinstance(raised, CutspecError) and not self.fatal:
+        if isinstance(raised, CutspecError) and not isinstance(raised, Runaway):
             self.add(raised.diagnostics)
             return True
         return False
 
     def add(self, diagnostics: Iterable[Diagnostic]) -> None:
-        self.found.update(dict.fromkeys(diagnostics))
+        for diagnostic in diagnostics:
+            self.found[diagnostic] = None
+            self._met += 1
         if len(self.found) > limits.ERRORS:
-            raise self.stop(error(f"stopped after {limits.ERRORS} errors"))
-
-    def stop(self, reason: CutspecError) -> CutspecError:
-        """The error that ends the run now."""
-        self.fatal = True
-        return CutspecError(*self.in_order()[: limits.ERRORS], *reason.diagnostics)
+            raise runaway(f"stopped after {limits.ERRORS} errors")
+        if self._met > limits.REPEATED_ERRORS:
+            raise runaway(f"stopped after meeting these errors {limits.REPEATED_ERRORS} times")
 
     def in_order(self) -> list[Diagnostic]:
+        """By file and place, and no more than are reported in one run."""
+
         def place(diagnostic: Diagnostic) -> tuple[str, int, int]:
             spans = (label.span for label in diagnostic.labels)
             return next(((span.file, span.line, span.column) for span in spans), ("", 0, 0))
 
-        return sorted(self.found, key=place)
+        return sorted(self.found, key=place)[: limits.ERRORS]
 
 
 class Flattener:
+    """Gives the plain statements of each scope, for one set of parameters."""
+
     def __init__(self, parsed: ParsedRecipe, names: Names, problems: Problems) -> None:
         self.parsed = parsed
         self.names = names
@@ -67,7 +71,6 @@ class Flattener:
         self._params: dict[str, Statement] = {}
         self._top: dict[Document, list[Statement]] = {}
         """Each file's statements. A file comes after all that it imports."""
-        self._count = 0
 
     def top(self) -> list[Statement]:
         """The statements at the top of all files, the weakest file first and the main one last."""
@@ -112,7 +115,7 @@ class Flattener:
                     self._import(statement, chain)
         for statement in statements:
             if statement.phrase.kind == "choice":
-                self._check_depth(len(chain), statement.phrase.span)
+                _check_depth(len(chain), statement.phrase.span)
                 yield from self._declare(self._chosen(statement), (*chain, statement.file))
             elif statement.phrase.kind not in ("param", "template", "import"):
                 yield statement
@@ -135,34 +138,30 @@ class Flattener:
             circle = [*dict.fromkeys(chain[chain.index(file) :]), file]
             raise error("these files import each other", span, note=" > ".join(each.path.name for each in circle))
         if file not in self.files:
-            self._check_depth(len(chain), span)
+            _check_depth(len(chain), span)
             if len(self.files) >= limits.FILES:
-                raise self.problems.stop(error(f"a recipe may have at most {limits.FILES} files", span))
+                raise runaway(f"a recipe may have at most {limits.FILES} files", span)
             self._gather(file, chain)
-
-    def _check_depth(self, depth: int, span: Span) -> None:
-        if depth > limits.NESTING:
-            message = f"imports, templates and conditions are nested more than {limits.NESTING} deep"
-            raise self.problems.stop(error(message, span))
 
     def _expand(self, statements: list[Statement], within: tuple[Phrase, ...]) -> Iterator[Statement]:
         """`within` holds the templates and conditions that are being expanded."""
         for statement in statements:
             phrase = statement.phrase
-            self._count += 1
-            if self._count > limits.STATEMENTS:
-                message = f"this recipe expands to more than {limits.STATEMENTS:,} statements"
-                raise self.problems.stop(error(message, phrase.span, help="look for templates that multiply"))
+            self._count(phrase, statements=1)
             if phrase.kind not in ("choice", "use"):
                 yield statement
                 continue
-            self._check_depth(len(within), phrase.span)
+            _check_depth(len(within), phrase.span)
             origin, body = phrase, list[Statement]()
             with self.problems:
                 origin, body = (
                     self._use(statement, within) if phrase.kind == "use" else (phrase, self._chosen(statement))
                 )
             yield from self._expand(body, (*within, origin))
+
+    def _count(self, phrase: Phrase, statements: int) -> None:
+        values, characters = phrase.size
+        self.names.growth.add(phrase.span, statements=statements, values=values, characters=characters)
 
     def _chosen(self, statement: Statement) -> list[Statement]:
         with self.problems:
@@ -180,10 +179,16 @@ class Flattener:
             raise self.names.unknown("template", name.text, name.span, hint)
         template, home, _ = self._templates[name.text]
         if template in within:
-            raise self.problems.stop(error(f"template `{name.text}` uses itself", use.phrase.span))
+            raise runaway(f"template `{name.text}` uses itself", use.phrase.span)
+        self._count(template, statements=0)
         read = Reader(self.names, home.folder)
         _bind(use, template, read)
         return template, _within(template["block"], Statement(template, read, use.file))
+
+
+def _check_depth(depth: int, span: Span) -> None:
+    if depth > limits.NESTING:
+        raise runaway(f"imports, templates and conditions are nested more than {limits.NESTING} deep", span)
 
 
 def _within(block: Phrase, owner: Statement) -> list[Statement]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import islice
 
 from cutspec.dsl.diagnostics import CutspecError, Diagnostic, Label, Span
 
@@ -72,6 +73,14 @@ OTHER_WORDS = {
 }
 """Words that people bring from elsewhere, and the language's word for the same thing."""
 
+LONGEST_COMPARED, MOST_COMPARED = 100, 500
+"""Looking for a near miss is slow, so it passes over a longer word, and over any more names."""
+
+
+def shortened(text: str) -> str:
+    """Short enough to stand in a message."""
+    return text if len(text) <= 40 else text[:37] + "..."
+
 
 def either(options: Iterable[str]) -> str:
     """`a, b or c`."""
@@ -79,12 +88,16 @@ def either(options: Iterable[str]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def quoted(words: Iterable[str]) -> list[str]:
+def backticked(words: Iterable[str]) -> list[str]:
+    """Each word as messages show code."""
     return [f"`{word}`" for word in words]
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
-    by_lower = {name.lower(): name for name in known}
+    """The known name that was probably meant: by another tool's word for it, swapped letters or likeness."""
+    if len(word) > LONGEST_COMPARED:
+        return None
+    by_lower = {name.lower(): name for name in islice(known, MOST_COMPARED)}
     word = word.lower()
     matches = get_close_matches(OTHER_WORDS.get(word, "").lower(), by_lower, 1, 1)
     matches = matches or [name for name in by_lower if sorted(name) == sorted(word)]
@@ -101,7 +114,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 def choose_from(word: str, known: Iterable[str]) -> str:
     """The near miss, or else all the choices."""
     names = list(dict.fromkeys(known))
-    return did_you_mean(word, names) or (f"write {either(quoted(names[:12]))}" if names else "")
+    return did_you_mean(word, names) or (f"write {either(backticked(names[:12]))}" if names else "")
 
 
 def clash(message: str, first: Span | None, second: Span | None, help: str) -> CutspecError:

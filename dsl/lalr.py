@@ -31,6 +31,7 @@ class _AlwaysLexed(PostLex):
 
 
 def grammar_checksum() -> int:
+    """Tells whether the saved table was made from this grammar."""
     return zlib.crc32(GRAMMAR.read_text(encoding="utf-8").encode())
 
 
@@ -54,6 +55,7 @@ def _numbered(mapping: dict[str, Any]) -> dict[Any, Any]:
 
 
 def save_table() -> None:
+    """Write grammars/table.json."""
     data, memo = cast(Any, _built()).memo_serialize([TerminalDef, Rule])
     data["options"] = data["options"] | {"postlex": None}
     saved = {"grammar": grammar_checksum(), "lark": lark.__version__, "data": data, "memo": memo}

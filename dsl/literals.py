@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from cutspec.dsl import limits
 from cutspec.dsl.diagnostics import Span, error
+from cutspec.dsl.hints import shortened
 
 TIME_UNITS = ("s", "ms", "frames", "beats", "bars", "shots")
 PLURALS = {"frame": "frames", "beat": "beats", "bar": "bars", "shot": "shots", "db": "dB"}
@@ -28,7 +29,8 @@ class Value(NamedTuple):
     folder: Path | None = None
 
     def describe(self) -> str:
-        shown = self.text if len(self.text) <= 40 else self.text[:37] + "..."
+        """As a message names it."""
+        shown = shortened(self.text)
         return f'the {self.kind} "{shown}"' if self.kind in ("text", "path") else f"`{shown}`"
 
     def with_unit(self, unit: str) -> "Value":
@@ -38,6 +40,7 @@ class Value(NamedTuple):
 
 
 def boolean(truth: bool) -> Value:
+    """`true` or `false`; its amount is 1 or 0."""
     return Value("bool", str(truth).lower(), Fraction(truth))
 
 
@@ -51,6 +54,7 @@ def _digits(text: str, span: Span | None) -> Fraction:
 
 
 def number(text: str, span: Span | None) -> Value:
+    """Decimal digits, read exactly."""
     return Value("number", text, _digits(text, span))
 
 

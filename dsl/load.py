@@ -35,9 +35,11 @@ def expand_unfilled(parsed: ParsedRecipe) -> Recipe:
 
 @cache
 def standard_file() -> ParsedRecipe:
+    """recipes/standard.cut, which holds the built-in definitions."""
     return ParsedRecipe(Path(str(files("cutspec.recipes").joinpath("standard.cut"))))
 
 
 @cache
 def standard_library() -> Recipe:
+    """The built-in heuristics and syntaxes, as a recipe of their own."""
     return expand(standard_file(), {}, Recipe(path=standard_file().main.path))

@@ -2,7 +2,7 @@
 
 from cutspec.dsl import limits
 from cutspec.dsl.diagnostics import error
-from cutspec.dsl.hints import clash, quoted
+from cutspec.dsl.hints import backticked, clash
 from cutspec.dsl.reading import SECONDS, Reader, once
 from cutspec.dsl.recipe import Matrix, Style, Syntax
 from cutspec.dsl.tree import Phrase
@@ -10,6 +10,7 @@ from cutspec.dsl.values import CLASSES, Attribute
 
 
 def read_syntax(read: Reader, phrase: Phrase) -> Syntax:
+    """A `syntax` statement, in which the cell `x` forbids a cut."""
     on = read.word(phrase["value"], "attribute", CLASSES)
     cells = tuple(
         tuple(None if _forbids(cell) else _number(read, cell, limits.WEIGHT) for cell in row)
@@ -81,6 +82,6 @@ def _order(read: Reader, labels: list[Phrase], on: Attribute, what: str, whole: 
             raise clash(f"the {what} `{name}` is given twice", labels[places[name]].span, label.span, "keep one")
         places[name] = place
     if missing := [name for name in CLASSES[on] if name not in places]:
-        message = f"this table has no {what} for {', '.join(quoted(missing))}"
+        message = f"this table has no {what} for {', '.join(backticked(missing))}"
         raise error(message, whole.span, help=f"every {on} needs a row and a column")
     return [places[name] for name in CLASSES[on]]

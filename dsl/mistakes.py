@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lark import Token
 
-from cutspec.dsl.hints import EXAMPLES, UNITS, did_you_mean, either, quoted
+from cutspec.dsl.hints import EXAMPLES, UNITS, backticked, did_you_mean, either, shortened
 
 CURLY_QUOTES = frozenset("\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb")
 DASHES = frozenset("\u2013\u2014\u2212")
@@ -78,7 +78,7 @@ def _bad_start(found: Token) -> tuple[str, str]:
 
 
 def _expected(kinds: set[str], keywords: set[str]) -> list[str]:
-    options = quoted(sorted(keywords - {"}"} if "_END" in kinds else keywords))
+    options = backticked(sorted(keywords - {"}"} if "_END" in kinds else keywords))
     if "CLOCK" in kinds:
         options.append("a value")
     else:
@@ -90,5 +90,4 @@ def _expected(kinds: set[str], keywords: set[str]) -> list[str]:
 
 
 def _short(token: Token) -> str:
-    text = token.strip().partition("\n")[0]
-    return text if len(text) <= 40 else text[:37] + "..."
+    return shortened(token.strip().partition("\n")[0])

@@ -81,6 +81,7 @@ def conform(value: Value, declaration: Phrase, span: Span) -> Value:
 
 
 def check_choice(value: Value, declaration: Phrase, span: Span) -> None:
+    """If the parameter is a choice of texts, refuse any other."""
     choices = [literals.unquote(choice.text) for choice in declaration["type"].all("STRING")]
     if choices and value.text not in choices:
         allowed = either(f'"{choice}"' for choice in choices)

@@ -42,6 +42,7 @@ def display_name(path: Path) -> str:
 
 
 def normalise(text: str) -> str:
+    """Without a byte-order mark, and with `\\n` for every kind of line end."""
     return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
@@ -77,6 +78,7 @@ class Next(NamedTuple):
 
 
 def what_follows(text: str) -> Next:
+    """For completion: what the grammar can take at the end of this text."""
     parser = _Parser(text, "")
     parser.read()
     words: list[str] = []
@@ -97,6 +99,8 @@ def what_follows(text: str) -> Next:
 
 
 class _Parser:
+    """Feeds Lark's parser token by token, so that it can go on after an error."""
+
     def __init__(self, text: str, file: str) -> None:
         self.file = file
         self.lines = text.split("\n")
@@ -105,6 +109,7 @@ class _Parser:
         self.state = self.lalr.parser_state
         self.tokens: Iterator[Token] = self.lalr.lexer_thread.lex(self.state)
         self.statement: list[Token] = []
+        """The first and the latest token of the statement that is being read."""
         self.taken: list[Token] = []
         self.open_braces: list[Token] = []
         self.names: set[str] = set()

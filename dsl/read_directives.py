@@ -13,6 +13,7 @@ from cutspec.dsl.values import CLASSES, CaptionMode, Duration, FitMode, Transiti
 
 PLACES = ("top", "bottom", "left", "right", "center")
 REUSE_MODES = ("never", "apart", "freely")
+ReadDirective = Callable[[Reader, Phrase], model.Directive]
 
 
 def _pace(read: Reader, phrase: Phrase) -> model.Pace:
@@ -168,16 +169,15 @@ def _voice(read: Reader, phrase: Phrase) -> model.Voice:
     return model.Voice(name=name, span=phrase.span)
 
 
-def _single(kind: type[model.Directive], field: str, get: Callable[[Reader, Phrase], object]) -> "ReadDirective":
+def _single(kind: type[model.Directive], field: str, get: Callable[[Reader, Phrase], object]) -> ReadDirective:
     """A directive that is its keyword and one value."""
     return lambda read, phrase: kind.model_validate({field: get(read, phrase["value"]), "span": phrase.span})
 
 
-def _mode(kind: type[model.Directive], field: str, what: str, options: tuple[str, ...]) -> "ReadDirective":
+def _mode(kind: type[model.Directive], field: str, what: str, options: tuple[str, ...]) -> ReadDirective:
+    """A directive that is its keyword and one of a few words."""
     return _single(kind, field, lambda read, value: read.word(value, what, options))
 
-
-ReadDirective = Callable[[Reader, Phrase], model.Directive]
 
 DIRECTIVES: dict[str, ReadDirective] = {
     "show": lambda read, phrase: model.Show(queries=tuple(map(read.filled, phrase.parts)), span=phrase.span),

@@ -17,6 +17,7 @@ NTSC_RATES = {rate: Fraction(rate * 1000, 1001) for rate in (24, 30, 48, 60, 120
 
 
 def read_music(read: Reader, phrase: Phrase) -> Music:
+    """Parts may come in any order, each once."""
     no_part_twice(phrase)
     once(phrase, "for", "end")
     once(phrase, "tempo", "grid")
@@ -41,6 +42,7 @@ def read_music(read: Reader, phrase: Phrase) -> Music:
 
 
 def read_output(read: Reader, phrase: Phrase) -> Output:
+    """What is left out stays None, for the footage to decide."""
     once(phrase, "quality")
     fields: dict[str, Any] = {}
     spans: dict[str, Span] = {}
@@ -70,9 +72,11 @@ def _output_part(read: Reader, part: Phrase) -> tuple[str, object]:
 
 
 def _exact_rate(rate: Fraction) -> Fraction:
-    """29.97 is short for 30000/1001."""
+    """29.97 is short for 30000/1001, and 33.333333333333, which no video file can hold, for 100/3."""
     ntsc = NTSC_RATES.get(round(rate))
-    return ntsc if ntsc and abs(float(ntsc) - float(rate)) < 0.005 else rate
+    if ntsc and abs(float(ntsc) - float(rate)) < 0.005:
+        return ntsc
+    return rate if rate.numerator <= limits.RATE_TERM else rate.limit_denominator(1_000_000)
 
 
 def _size(width: int, height: int, span: Span) -> tuple[int, int]:

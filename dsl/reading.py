@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar, cast
 
 from cutspec.dsl import limits, literals
 from cutspec.dsl.diagnostics import CutspecError, Span, error
 from cutspec.dsl.environment import Environment
-from cutspec.dsl.hints import UNITS, choose_from, clash, did_you_mean, either
+from cutspec.dsl.hints import UNITS, choose_from, clash, did_you_mean, either, shortened
 from cutspec.dsl.literals import Value
 from cutspec.dsl.tree import Phrase
 from cutspec.dsl.values import Duration, Unit
@@ -24,9 +25,13 @@ SOURCE_TIME: tuple[Unit, ...] = ("s", "frames")
 EDIT_TIME: tuple[Unit, ...] = ("s", "frames", "beats", "bars")
 SCOPE_LENGTH: tuple[Unit, ...] = (*EDIT_TIME, "shots")
 NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^[.~]+')
+NOT_UNICODE = re.compile("[\ud800-\udfff]")
+NO_FILE_SYSTEM = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+"""The other surrogates stand for the bytes of a file name that is not UTF-8."""
 
 
 def mismatch(wanted: str, value: Value, span: Span, hint: str) -> CutspecError:
+    """The error for a value of the wrong type."""
     return error(f"expected {wanted}, but found {value.describe()}", span, help=hint)
 
 
@@ -40,6 +45,7 @@ def once(phrase: Phrase, *kinds: str) -> None:
 
 
 def no_part_twice(phrase: Phrase, *repeatable: str) -> None:
+    """Refuse a statement that repeats a part of any other kind."""
     for kind in dict.fromkeys(part.kind for part in phrase.parts):
         if kind not in repeatable and len(phrase.all(kind)) > 1:
             once(phrase, kind)
@@ -47,11 +53,25 @@ def no_part_twice(phrase: Phrase, *repeatable: str) -> None:
 
 @lru_cache(maxsize=1024)
 def join_path(folder: Path, text: str) -> Path:
+    """A path as a recipe writes it, made absolute."""
     # Unlike pathlib's, this `expanduser` leaves a name such as "~draft.mp4" alone.
     return Path(os.path.normpath(os.path.join(folder, os.path.expanduser(text.replace("\\", "/")))))  # noqa: PTH111, PTH118
 
 
+def path_fault(text: str) -> str | None:
+    """Why no file can have this path, if none can."""
+    if "\0" in text:
+        return "a path cannot hold a null character"
+    if NO_FILE_SYSTEM.search(text):
+        return "a path must be valid Unicode"
+    if len(text) > limits.PATH_CHARACTERS or max(map(len, re.split(r"[/\\]", text))) > limits.NAME_CHARACTERS:
+        return f"a path may have {limits.PATH_CHARACTERS:,} characters, and each name in it {limits.NAME_CHARACTERS}"
+    return None
+
+
 class Reader(Environment):
+    """Each method reads a `value` of the grammar as one type, or raises the error that says what belongs there."""
+
     def statement(self, build: Callable[["Reader", Phrase], Meaning], phrase: Phrase) -> Meaning:
         """A statement, or a part, that uses no name means the same for all parameters, so a batch reads it once."""
         names = self.names
@@ -71,9 +91,12 @@ class Reader(Environment):
         value = self.value(phrase, hint)
         if value.kind != "text" and not phrase.word:
             raise mismatch("text", value, phrase.span, hint)
+        if NOT_UNICODE.search(value.text):
+            raise error("a parameter in this text is not UTF-8", phrase.span, help="give its value as UTF-8 text")
         return value.text
 
     def filled(self, phrase: Phrase) -> str:
+        """Text that is not blank."""
         text = self.text(phrase)
         if not text.strip():
             raise error("this text is empty", phrase.span, help="write some, or put the line inside an `if`")
@@ -93,8 +116,10 @@ class Reader(Environment):
             raise mismatch("a path", value, span, 'write it in quotes, as in "clips/a.mp4"')
         if not value.text.strip():
             raise error("this path is empty", span, help='write "." for the recipe\'s own folder')
-        if "\0" in value.text or "\n" in value.text:
-            raise error("a path cannot hold a line break or a null character", span)
+        if "\n" in value.text:
+            raise error("a path cannot hold a line break", span)
+        if fault := path_fault(value.text):
+            raise error(fault, span)
         return join_path(value.folder or self.folder, value.text)
 
     def number(self, phrase: Phrase, what: str, allowed: limits.Range, unit: str = "") -> Fraction:
@@ -105,7 +130,7 @@ class Reader(Environment):
         if value.kind != "number" and not (unit and value.unit == unit):
             hint = "leave the unit out" if value.unit and not unit else ""
             raise mismatch(f"a number in {unit}" if unit else "a plain number", value, phrase.span, hint)
-        if not allowed.low <= value.amount <= allowed.high:
+        if not allowed.holds(value.amount):
             raise error(f"{what} cannot be {value.text}", phrase.span, help=f"it goes {allowed}{unit}")
         return value.amount
 
@@ -139,6 +164,7 @@ class Reader(Environment):
         return self._duration(self.value(phrase, "write a time, such as `2s`"), phrase.span, units)
 
     def seconds(self, phrase: Phrase | None) -> Fraction | None:
+        """An optional time that can only be in seconds."""
         moment = self.moment(phrase, SECONDS)
         return moment.amount if moment else None
 
@@ -183,24 +209,25 @@ class Reader(Environment):
     def name(self, phrase: Phrase, *kinds: str) -> str:
         """The name of something that the recipe defines: bare, in quotes, or from a parameter."""
         self.names.lookups += 1
-        known = set[str]().union(*(self.names.defined[kind] for kind in kinds))
+        known = [self.names.defined[kind] for kind in kinds]
         written = phrase.word
-        if written not in known and (not written or self.find(written)):
+        if not any(written in names for names in known) and (not written or self.find(written)):
             written = self.value(phrase).text if phrase.parts else self.lookup(written, phrase.span).text
-        if written not in known:
-            hint = choose_from(written, sorted(known)) or f"this recipe defines no {either(kinds)}"
+        if not any(written in names for names in known):
+            hint = choose_from(written, sorted(chain(*known))) or f"this recipe defines no {either(kinds)}"
             raise self.names.unknown(either(kinds), written, phrase.span, hint)
         return written
 
     def color(self, phrase: Phrase) -> str:
+        """As `#rrggbb`."""
         from PIL import ImageColor
 
         written = self.text(phrase).strip()
         try:
             channels = ImageColor.getrgb(written)
-        except ValueError:
+        except (ValueError, OverflowError):
             channels = None
-        if not channels or len(channels) != 3 or max(channels) > 255:
+        if not channels or len(channels) != 3 or not 0 <= min(channels) <= max(channels) <= 255:
             hint = did_you_mean(written, ImageColor.colormap) or 'write a name such as "white", or "#rrggbb"'
-            raise error(f'"{written}" is not a solid colour', phrase.span, help=hint)
+            raise error(f'"{shortened(written)}" is not a solid colour', phrase.span, help=hint)
         return "#" + bytes(channels).hex()

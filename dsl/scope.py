@@ -21,6 +21,7 @@ class Scope(Generic[Item]):
         self._items: dict[object, tuple[Statement, Item]] = {}
 
     def add(self, statement: Statement, item: Item, setting: str | None) -> None:
+        """An item with no `setting` adds up. One file may give a setting only once."""
         if setting in self._items:
             old = self._items[setting][0]
             if old.file is statement.file:
@@ -29,6 +30,7 @@ class Scope(Generic[Item]):
         self._items[setting or object()] = (statement, item)
 
     def drop_imported(self, setting: str, importer: Statement) -> None:
+        """Forget a setting that came from another file than the importer's."""
         if setting in self._items and self._items[setting][0].file is not importer.file:
             del self._items[setting]
 

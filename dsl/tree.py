@@ -28,9 +28,11 @@ class Phrase:
         return found
 
     def all(self, kind: str) -> list["Phrase"]:
+        """The parts of one kind."""
         return self._by_kind.get(kind, [])
 
     def get(self, kind: str) -> "Phrase | None":
+        """The first part of a kind, if there is one."""
         found = self._by_kind.get(kind)
         return found[0] if found else None
 
@@ -50,11 +52,24 @@ class Phrase:
             return self.parts[0].word
         return self.text if self.kind == "NAME" else ""
 
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """How many values and characters it holds, outside its blocks."""
+        values, characters, waiting = 0, 0, [self]
+        while waiting:
+            phrase = waiting.pop()
+            if phrase.kind != "block":
+                waiting += phrase.parts
+                values += not phrase.parts and phrase.kind != "UNIT"
+                characters += len(phrase.text)
+        return values, characters
+
     def as_value(self) -> "Phrase":
         """A token, as the `value` that holds just it."""
         return Phrase("value", self.span, (self,))
 
     def walk(self) -> Iterator["Phrase"]:
+        """Itself and all that is inside it, in the order written."""
         yield self
         for part in self.parts:
             yield from part.walk()

@@ -25,6 +25,8 @@ Horizontal = Literal["left", "center", "right"]
 
 
 class Frozen(BaseModel):
+    """The base of every model: it cannot change, and takes no unknown field."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
@@ -40,6 +42,8 @@ class Duration(Frozen):
 
 
 class Weights(Frozen):
+    """A heuristic: how much each of the solver's terms counts."""
+
     relevance: float = 0
     consistency: float = 0
     motion: float = 0

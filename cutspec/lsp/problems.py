@@ -29,9 +29,9 @@ def problems_of(path: Path, text: str) -> list[Diagnostic]:
         found.append(Diagnostic(f"{fault.filename}: {fault.strerror}"))
 
     def here(problem: Diagnostic) -> Diagnostic:
-        if not parsed or (problem.labels and problem.labels[0].span.file == start.file):
-            return problem if problem.labels else replace(problem, labels=(Label(start),))
-        place = import_of(parsed, problem.labels[0].span) if problem.labels else None
+        if problem.labels and (not parsed or problem.labels[0].span.file == start.file):
+            return problem
+        place = import_of(parsed, problem.labels[0].span) if parsed and problem.labels else None
         return replace(problem, labels=(Label(place or start), *problem.labels))
 
     return [here(problem) for problem in found]

@@ -43,11 +43,13 @@ class Buffer:
         self.units = server.workspace.position_codec.client_num_units
 
     def parsed(self) -> ParsedRecipe | None:
+        """None for YAML and JSON, which get only diagnostics, and for a text that is past the limits."""
         with suppress(CutspecError):
-            return parse_recipe(self.path, text=self.text)
+            return None if is_data(self.path) else parse_recipe(self.path, text=self.text)
         return None
 
     def place(self, position: lsp.Position) -> tuple[int, int]:
+        """The editor's position as a span's line and column."""
         row = min(position.line, len(self.lines) - 1)
         left, column = position.character, 0
         while left > 0 and column < len(self.lines[row]):
@@ -55,6 +57,7 @@ class Buffer:
         return row + 1, column + 1
 
     def position(self, line: int, column: int, text: str | None = None) -> lsp.Position:
+        """The reverse of `place`. `text` is the line, where it is in another file."""
         text = "".join(self.lines[line - 1 : line]) if text is None else text
         return lsp.Position(line - 1, self.units(text[: column - 1]))
 
@@ -115,7 +118,7 @@ def closed(params: lsp.DidCloseTextDocumentParams) -> None:
 @server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=['"', "/", "{", "("]))
 def complete(params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
     buffer = Buffer(params.text_document.uri)
-    if is_data(buffer.path) or not (parsed := buffer.parsed()):
+    if not (parsed := buffer.parsed()):
         return []
     line, column = buffer.place(params.position)
     typed, suggestions = completion.complete(parsed, buffer.text, line, column)
@@ -137,7 +140,7 @@ def complete(params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
 @server.feature(lsp.TEXT_DOCUMENT_HOVER)
 def describe(params: lsp.HoverParams) -> lsp.Hover | None:
     buffer = Buffer(params.text_document.uri)
-    parsed = None if is_data(buffer.path) else buffer.parsed()
+    parsed = buffer.parsed()
     about = parsed and hover.hover(parsed, buffer.text, *buffer.place(params.position))
     return lsp.Hover(_markdown(about)) if about else None
 
@@ -145,7 +148,7 @@ def describe(params: lsp.HoverParams) -> lsp.Hover | None:
 @server.feature(lsp.TEXT_DOCUMENT_DEFINITION)
 def define(params: lsp.DefinitionParams) -> lsp.Location | None:
     buffer = Buffer(params.text_document.uri)
-    parsed = None if is_data(buffer.path) else buffer.parsed()
+    parsed = buffer.parsed()
     span = parsed and symbols.definition(parsed, *buffer.place(params.position))
     return buffer.location(span) if span else None
 

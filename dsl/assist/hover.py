@@ -18,10 +18,12 @@ def _code(text: str) -> str:
 
 
 def about_statement(word: str) -> str:
+    """What a statement means, with an example."""
     return f"{STATEMENTS[word]}\n\n{_code(EXAMPLES[word])}"
 
 
 def hover(parsed: ParsedRecipe, text: str, line: int, column: int) -> str | None:
+    """The line that defines a name, or the meaning of a keyword, a shot size or a camera motion."""
     if symbol := symbol_at(parsed, line, column):
         return f"{symbol.kind} `{symbol.name}`\n\n{_code(symbol.definition.span.text.strip())}"
     document, tokens = parse_with_tokens(normalise(text), parsed.main.path)

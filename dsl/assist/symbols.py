@@ -31,6 +31,8 @@ OWN_WORDS = ("section", "require", "prefer", "term")
 
 @dataclass(frozen=True)
 class Symbol:
+    """A name that a recipe defines."""
+
     kind: str
     name: str
     span: Span
@@ -38,7 +40,7 @@ class Symbol:
     definition: Phrase
 
 
-def contains(span: Span, line: int, column: int) -> bool:
+def _contains(span: Span, line: int, column: int) -> bool:
     """A cursor just after the last character still counts."""
     return (span.line, span.column) <= (line, column) <= (span.end_line, span.end_column)
 
@@ -66,6 +68,7 @@ def _symbol(kind: str, phrase: Phrase) -> Symbol:
 
 
 def parameters_of(phrase: Phrase) -> list[Symbol]:
+    """Those that a `template` or a `param` declares."""
     return [_symbol("parameter", declaration) for declaration in phrase.all("declaration")]
 
 
@@ -85,13 +88,14 @@ def visible(parsed: ParsedRecipe, line: int, column: int) -> Iterator[Symbol]:
 def _around(file: Document, line: int, column: int) -> list[Phrase]:
     """The phrases that hold a place, from the outermost in."""
     chain, parts = [], file.statements
-    while inner := next((each for each in reversed(parts) if contains(each.span, line, column)), None):
+    while inner := next((each for each in reversed(parts) if _contains(each.span, line, column)), None):
         chain.append(inner)
         parts = inner.parts
     return chain
 
 
 def symbol_at(parsed: ParsedRecipe, line: int, column: int) -> Symbol | None:
+    """The name that a place defines or refers to."""
     chain = _around(parsed.main, line, column)
     if len(chain) < 2 or chain[-1].kind not in ("NAME", "STRING"):
         return None

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
+from cutspec.dsl import limits
 from cutspec.dsl.data.nodes import Node
 from cutspec.dsl.diagnostics import CutspecError, Span, error
-from cutspec.dsl.hints import choose_from, clash, either, quoted
+from cutspec.dsl.hints import backticked, choose_from, clash, either
 from cutspec.dsl.params import TRUTHS
 from cutspec.dsl.parse import parse_statement, pattern_of
 from cutspec.dsl.tree import Phrase
@@ -21,6 +22,8 @@ EXPONENT = re.compile(r"-?[0-9]+(\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
 
 @dataclass(frozen=True)
 class Form:
+    """One shape of value: how it is read, and how the schema states it."""
+
     read: Callable[[Node], list[Phrase]]
     schema: Schema
 
@@ -29,6 +32,7 @@ class Form:
         return Form(lambda node: [Phrase(kind, node.whole, tuple(self.read(node)))], self.schema)
 
     def called(self, kind: str) -> "Form":
+        """Its phrases as another rule of the grammar."""
         return Form(lambda node: [replace(each, kind=kind) for each in self.read(node)], self.schema)
 
     def several(self) -> "Form":
@@ -47,6 +51,7 @@ def one_or_list(schema: Schema) -> Schema:
 
 
 def items(node: Node) -> list[Node]:
+    """A list's items, or the one value that stands for a list of itself."""
     return node.value if isinstance(node.value, list) else [node]
 
 
@@ -58,6 +63,7 @@ def _wrong_shape(wanted: str, node: Node, hint: str) -> CutspecError:
 
 
 def scalar(node: Node) -> str:
+    """The text of a node that must be one value."""
     if not isinstance(node.value, str) or (node.bare and not node.value):
         raise _wrong_shape("one value", node, "if this is text, put it in quotes")
     return node.value
@@ -66,7 +72,7 @@ def scalar(node: Node) -> str:
 def mapping(node: Node, keys: Iterable[str] = ()) -> dict[str, Node]:
     """A key whose value is null counts as left out."""
     if not isinstance(node.value, dict):
-        hint = f"its keys are {', '.join(quoted(keys))}" if keys else "write `key: value`"
+        hint = f"its keys are {', '.join(backticked(keys))}" if keys else "write `key: value`"
         raise _wrong_shape("a mapping of keys to values", node, hint)
     return {key: inner for key, inner in node.value.items() if inner.value is not None}
 
@@ -125,10 +131,13 @@ def amount(example: str, unit: str = "") -> Form:
 
 
 def word(options: Iterable[str]) -> Form:
+    """One of some words, or a parameter. Only the schema uses `options`: the expansion checks the word."""
     return Form(_word, {"anyOf": [{"enum": list(options)}, {"type": "string", "pattern": r"\{.+\}"}]})
 
 
 def flag(kind: str) -> Form:
+    """`true` gives a phrase of this kind, and `false` none."""
+
     def read(node: Node) -> list[Phrase]:
         truth = TRUTHS.get(scalar(node).lower())
         if truth is None:
@@ -149,13 +158,13 @@ def record(
 
     def read(node: Node) -> list[Phrase]:
         given = {short: node} if short and not isinstance(node.value, dict) else mapping(node, fields)
-        if unknown := [unknown_key(key, inner, fields) for key, inner in given.items() if key not in fields]:
-            raise CutspecError(*(diagnostic for each in unknown for diagnostic in each.diagnostics))
+        if unknown := [key for key in given if key not in fields][: limits.ERRORS]:
+            raise CutspecError(*(each for key in unknown for each in unknown_key(key, given[key], fields).diagnostics))
         parts = {key: form.read(given[key]) for key, form in fields.items() if key in given}
         for group in groups:
             found = [key for key in group if parts.get(key)]
             if not found:
-                raise error(f"this needs the key {either(quoted(group))}", node.whole)
+                raise error(f"this needs the key {either(backticked(group))}", node.whole)
             if len(found) > 1:
                 message = f"`{found[0]}` and `{found[1]}` cannot go together"
                 raise clash(message, given[found[0]].key, given[found[1]].key, "give each its own item in a list")
@@ -176,6 +185,7 @@ def record(
 
 
 def closed(properties: Schema) -> Schema:
+    """The schema of a mapping that has no other keys."""
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 

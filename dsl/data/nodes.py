@@ -49,6 +49,7 @@ class Node:
         )
 
     def words(self) -> Iterator[str]:
+        """Every key and scalar inside it."""
         if isinstance(self.value, str):
             yield self.value
         elif self.value:
@@ -58,12 +59,14 @@ class Node:
 
 
 class Composer:
+    """Reads one file's text as nodes, with its aliases and merges written out."""
+
     def __init__(self, text: str, file: str) -> None:
         self.text, self.file = text, file
         self.lines = text.split("\n")
         self.starts = [0, *(match.end() for match in re.finditer("\n", text))]
         self.faults = Faults()
-        self.count = 0
+        self.values = self.characters = 0
 
     def span(self, start: int, end: int) -> Span:
         line, last = bisect_right(self.starts, start), bisect_right(self.starts, end)
@@ -116,9 +119,10 @@ class Composer:
     def _node(self, node: yaml.Node, depth: int) -> Node:
         start, end = node.start_mark.index, node.end_mark.index
         span = self.span(start, end)
-        self.count += 1
-        if self.count > limits.DATA_VALUES:
-            message = f"this file holds more than {limits.DATA_VALUES:,} values"
+        self.values += 1
+        self.characters += len(node.value) if isinstance(node, yaml.ScalarNode) else 0
+        if self.values > limits.VALUES or self.characters > limits.CHARACTERS:
+            message = f"this file holds more than {limits.VALUES:,} values or {limits.CHARACTERS:,} characters"
             raise error(message, span, help="look for aliases that multiply")
         if depth > DEEPEST:
             raise self._too_deep(start)
@@ -153,10 +157,8 @@ class Composer:
                         raise error("`<<` merges only mappings", key.span)
                     merged = base.value | merged
             elif key.value in own:
-                hint = "keep one of them; for several, give one key a list"
-                self.faults.errors += clash(
-                    f"`{key.value}` is given twice", own[key.value].key, key.span, hint
-                ).diagnostics
+                message, hint = f"`{key.value}` is given twice", "keep one of them; for several, give one key a list"
+                self.faults.errors += clash(message, own[key.value].key, key.span, hint).diagnostics
             else:
                 own[key.value] = replace(value, key=key.span)
         return merged | own

@@ -33,6 +33,7 @@ def _said_once(part: object, pointer: str, seen: dict[str, str]) -> object:
 
 
 def schema_text() -> str:
+    """As `cutspec schema` prints it."""
     statements = {key: {"description": meaning_of(key), **form.schema} for key, form in KEYS.items()}
     blocks = {
         name: head | {"properties": head["properties"] | _references(BLOCK_KEYS[name])} for name, head in HEADS.items()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from cutspec.dsl import params
+from cutspec.dsl import limits, params
 from cutspec.dsl.data import forms
 from cutspec.dsl.data.forms import LOOSE, NAME, NUMBER, REFERENCE, STRING, TEXT, TIME, Form, Schema, named, record, word
 from cutspec.dsl.data.nodes import Composer, Node
@@ -28,7 +28,9 @@ def parse_data(text: str, path: Path) -> Document:
 
 
 def _guarded(form: Form, node: Node) -> list[Phrase]:
-    """A fault costs only its own statement."""
+    """A fault costs only its own statement. Past as many as are reported, the rest is not read."""
+    if len(node.faults.errors) > limits.ERRORS:
+        return [Phrase("broken", node.whole)]
     try:
         return form.read(node)
     except CutspecError as fault:
@@ -243,4 +245,5 @@ KEYS = TOP_KEYS | SCOPE_KEYS | {"segments": _or_stand_in(_with_block("segment", 
 
 
 def meaning_of(key: str) -> str:
+    """What a key's statement means. A key may be its plural, as `sections` and `syntaxes` are."""
     return STATEMENTS[next(name for name in (key, key[:-1], key[:-2]) if name in STATEMENTS)]

@@ -188,6 +188,7 @@ BOMB = "a0: &a0 [x, x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\
     ("name", "text", "message"),
     [
         ("a.yaml", BOMB, "aliases that multiply"),
+        ("a.yaml", f"show: &a {'x' * 20_000}\navoid: [{'*a, ' * 999}]", "10,000,000 characters"),
         ("a.yaml", "show: &a [*a]", "nested more than"),
         ("a.yaml", "[" * 600, "nested more than"),
         ("a.json", "[" * 5000, "nested more than"),
@@ -199,7 +200,7 @@ BOMB = "a0: &a0 [x, x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\
         ("a.json", '{"seed": 1,}', "not valid JSON"),
         ("a.json", '{"show": "\\ud83d"}', "surrogate"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_files_that_are_refused_whole(load, name, text, message):
     ((_, said),) = faults(load, text, name)

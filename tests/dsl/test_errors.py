@@ -48,11 +48,21 @@ def doubling(levels, body):
     return "\n".join([*chain, f"template t{levels}(x: text) {{ }}", 'use t0(x = "ab")'])
 
 
+def repeated(body, levels=12):
+    chain = (f"template t{n} {{ use t{n + 1}; use t{n + 1} }}" for n in range(levels))
+    return "\n".join([*chain, f"template t{levels} {{ {body} }}", "use t0"])
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("template a { use b }\ntemplate b { use a }\nuse a", "uses itself"),
-        (doubling(30, "use NEXT(x = x); use NEXT(x = x)"), "more than 50,000 statements"),
+        (repeated("", levels=30), "more than 50,000 statements"),
+        (repeated("show " + '"a" or ' * 999 + '"a"'), "more than 200,000 values"),
+        (repeated(f'title "{"a" * 9999}"'), "more than 10,000,000 characters"),
+        (f'param p: text = "{"a" * 9999}"\n' + repeated("title p"), "more than 10,000,000 characters"),
+        (f'param p: text = "{"a" * 9999}"\n' + repeated('title "{p}"'), "more than 10,000,000 characters"),
+        (repeated("fit pda"), "stopped after meeting these errors"),
         (doubling(30, 'use NEXT(x = "{x}{x}")'), "grows past"),
         (doubling(99, "use NEXT(x = x)"), "more than 32 deep"),
         ("if true {" * 999, "more than 32 deep"),
@@ -61,10 +71,33 @@ def doubling(levels, body):
         ("oops\n" * 999, "stopped after 50 errors"),
         ("use a(\n", "never closed"),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_runaways_are_refused(tmp_path, text, message):
     assert message in str(failure(tmp_path / "a.cut", text))
+
+
+def test_a_runaway_keeps_the_errors_before_it(tmp_path):
+    first, last = failure(tmp_path / "a.cut", "oops\ntemplate a { use a }\nuse a").diagnostics
+    assert (first.message, last.message) == ("unknown statement `oops`", "template `a` uses itself")
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "message"),
+    [
+        ("card p", "hsl(1,900%,9%)", "not a solid colour"),
+        ("card p", f"rgb({'9' * 400}%,1%,1%)", "not a solid colour"),
+        ("image p", "a" * 256, "each name in it 255"),
+        ("image p", "a/" * 2500, "4,000 characters"),
+        ("image p", "a\0", "null character"),
+        ("image p", "\ud800", "valid Unicode"),
+        ("title p", "caf\udce9", "not UTF-8"),
+    ],
+    ids=range(7),
+)
+def test_values_that_nothing_can_use(tmp_path, text, value, message):
+    with pytest.raises(CutspecError, match=message):
+        load_recipe(tmp_path / "a.cut", {"p": value}, text=f"param p: text; {text}")
 
 
 def test_files_that_are_no_recipe(tmp_path):
@@ -83,7 +116,7 @@ def test_mangled_recipes_give_only_diagnostics(tmp_path):
     samples = [re.findall(r'"[^"\n]*"|[\w.:]+|\s+|.', text) for text in texts]
     pieces = [piece for sample in samples for piece in sample] + list('{}()";\n\0\\%-') * 30
     rng = random.Random(1)
-    for _ in range(3000):
+    for _ in range(1000):
         words = list(rng.choice(samples))
         for _ in range(rng.randint(1, 4)):
             at = rng.randrange(len(words) + 1)

@@ -62,7 +62,8 @@ def test_times_are_exact(load):
         *((count, "beats") for count in (2, 3, 1)),
         (12, "frames"),
     ]
-    for written, rate in {"23.976": "24000/1001", "29.97": "30000/1001", "59.94": "60000/1001", "24": "24"}.items():
+    ntsc = {"23.976": "24000/1001", "29.97": "30000/1001", "59.94": "60000/1001"}
+    for written, rate in (ntsc | {"24": "24", "12.5": "25/2", "33.333333333333": "100/3"}).items():
         assert load(f"output {written}fps").outputs[0].fps == Fraction(rate)
 
 
