@@ -1,24 +1,30 @@
 """The lock: a solved edit as JSON, with one shot to a line."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import ValidationError
 
+from cutspec.dsl import limits
 from cutspec.dsl.diagnostics import error
+from cutspec.dsl.reading import path_fault
 from cutspec.dsl.recipe import Recipe
 from cutspec.dsl.values import Frozen
-from cutspec.runtime.edit.plain import plain, with_paths
+from cutspec.runtime.edit.plain import paths_in, plain, with_paths
+from cutspec.runtime.edit.soundness import EDIT_SECONDS, outside, rate_faults, timeline_faults
 from cutspec.runtime.edit.timeline import Timeline
-from cutspec.runtime.files import digest, write_text
+from cutspec.runtime.files import digest, full_path, write_text
 
 VERSION = 1
+ENERGY = limits.Range(-(10**18), 10**18)
+FRACTION_KEYS = frozenset(["fps", "length", "source_in", "source_out", "speed", "start", "loop", "fade", "file_in"])
+HUGE_EXPONENT = re.compile(r"[\s\d_.+-]*[eE][-+]?[\d_]{3,}\s*")
 
 
 class Chosen(Frozen):
@@ -26,11 +32,13 @@ class Chosen(Frozen):
 
     width: int
     height: int
-    fps: Fraction = Field(gt=0)
+    fps: Fraction
     length: Fraction | None = None
 
 
 class Lock(Frozen):
+    """A timeline, and what tells whether its recipe and media have changed since."""
+
     version: int
     recipe: str
     """Fingerprint of the whole recipe's meaning."""
@@ -44,20 +52,6 @@ class Lock(Frozen):
     """The content hash of each file that the edit was made from."""
     timeline: Timeline
 
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        timeline, shots = self.timeline, self.timeline.shots
-        if [0, *(shot.end for shot in shots)] != [*(shot.start for shot in shots), timeline.frames]:
-            raise ValueError("each shot must start where the one before it ends")
-        if not (shots and timeline.targets and timeline.fps > 0):
-            raise ValueError("it needs shots, a target and a frame rate")
-        for number, shot in enumerate(shots, 1):
-            if shot.frames <= 0 or shot.speed <= 0 or shot.source_in < 0:
-                raise ValueError(f"shot {number} has an impossible time")
-            if not (shot.source in self.files or (shot.card and not shot.source)):
-                raise ValueError(f"the source of shot {number} is not among the files")
-        return self
-
 
 def lock_path(recipe: Recipe) -> Path:
     """Each set of parameter values has its own lock."""
@@ -69,10 +63,12 @@ def lock_path(recipe: Recipe) -> Path:
 
 
 def write_lock(lock: Lock, path: Path) -> None:
-    data = plain(lock, path.parent)
+    """Paths are stored relative to the lock's folder."""
+    text = "\n".join(_lines(plain(lock, path.parent), "", "")) + "\n"
     # A file name that is not valid Unicode is written with JSON's own escapes.
-    text = "\n".join(_lines(data, "", "")).encode("utf-8", "backslashreplace").decode()
-    write_text(path, text + "\n")
+    content = text.encode("utf-8", "backslashreplace")
+    _check_size(content, path, "give the recipe fewer titles, images or sentences")
+    write_text(path, content.decode())
 
 
 def _lines(value: Any, indent: str, name: str) -> Iterator[str]:
@@ -91,6 +87,37 @@ def _lines(value: Any, indent: str, name: str) -> Iterator[str]:
     yield indent + ("]" if records else "}")
 
 
+def read_lock(path: Path) -> Lock:
+    """With absolute paths. A lock that is damaged, or that no recipe could have given, is refused."""
+    hint = "restore it from version control, or solve again with `cutspec plan --fresh`"
+    with path.open("rb") as file:
+        content = file.read(limits.LOCK_BYTES + 1)
+    _check_size(content, path, hint)
+    if re.search(b"^<<<<<<< ", content, re.MULTILINE):
+        raise error(f'"{path.name}" has a merge conflict in it', help=f"keep one side whole; or {hint}")
+    try:
+        data = json.loads(content, parse_float=_decimal, parse_constant=_decimal, object_hook=_without_huge_exponents)
+        if isinstance(data, dict) and isinstance(data.get("version"), int) and data["version"] > VERSION:
+            raise error(f'"{path.name}" was written by a later cutspec', help="upgrade cutspec")
+        lock = Lock.model_validate(data)
+        fault = next(chain(_faults(lock), timeline_faults(lock.timeline)), None)
+    except ValidationError as problem:
+        first = problem.errors(include_url=False, include_input=False)[0]
+        fault = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+    except (ValueError, TypeError, ArithmeticError, RecursionError) as problem:
+        fault = str(problem)
+    if fault is not None:
+        raise error(f'"{path.name}" is not a valid lock: {fault}', help=hint)
+    return with_paths(lock, lambda stored: full_path(path.parent / stored))
+
+
+def _check_size(content: bytes, path: Path, hint: str) -> None:
+    """Before it is parsed, so values are counted by the commas between them."""
+    if len(content) > limits.LOCK_BYTES or content.count(b",") > limits.LOCK_VALUES:
+        most = f"{limits.LOCK_BYTES // 10**6} MB and {limits.LOCK_VALUES:,} values"
+        raise error(f'"{path.name}" is too large: a lock may have {most}', help=hint)
+
+
 def _decimal(text: str) -> Decimal:
     """Exact as written, since times are fractions."""
     if not abs(float(text)) < 1e18:
@@ -98,20 +125,24 @@ def _decimal(text: str) -> Decimal:
     return Decimal(repr(float(text)))
 
 
-def read_lock(path: Path) -> Lock:
-    hint = "restore it from version control, or solve again with `cutspec plan --fresh`"
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        if re.search("^<<<<<<< ", text, re.MULTILINE):
-            raise error(f'"{path.name}" has a merge conflict in it', help=f"keep one side whole; or {hint}")
-        data = json.loads(text, parse_float=_decimal, parse_constant=_decimal)
-        if isinstance(data, dict) and isinstance(data.get("version"), int) and data["version"] > VERSION:
-            raise error(f'"{path.name}" was written by a later cutspec', help="upgrade cutspec")
-        lock = Lock.model_validate(data)
-    except ValidationError as problem:
-        first = problem.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise error(f'"{path.name}" is not a valid lock: {place}: {first["msg"]}', help=hint) from None
-    except (ValueError, TypeError, ArithmeticError, RecursionError) as problem:
-        raise error(f'"{path.name}" is not a valid lock: {problem}', help=hint) from None
-    return with_paths(lock, lambda stored: Path(os.path.normpath(path.absolute().parent / stored)))
+def _without_huge_exponents(record: dict[str, Any]) -> dict[str, Any]:
+    """A fraction may be written as text, and `Fraction("1e999999999")` would work out every digit."""
+    for key in FRACTION_KEYS.intersection(record):
+        for value in record[key] if isinstance(record[key], list) else [record[key]]:
+            if isinstance(value, str) and HUGE_EXPONENT.fullmatch(value):
+                raise ValueError(f"{value[:20]} is not a usable number")
+    return record
+
+
+def _faults(lock: Lock) -> Iterator[str]:
+    """What is impossible in a lock, outside its timeline."""
+    if lock.version < 1:
+        yield "`version` must be 1 or more"
+    yield from outside(ENERGY, "the lock", energy=lock.energy, bound=lock.bound)
+    yield from outside(limits.PIXELS, "`chosen`", width=lock.chosen.width, height=lock.chosen.height)
+    yield from outside(EDIT_SECONDS, "`chosen`", length=lock.chosen.length)
+    yield from rate_faults(lock.chosen.fps, "`chosen`")
+    yield from filter(None, (path_fault(str(path)) for path in paths_in(lock)))
+    for number, shot in enumerate(lock.timeline.shots, 1):
+        if shot.source and shot.source not in lock.files:
+            yield f"the source of shot {number} is not among the files"

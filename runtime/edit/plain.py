@@ -1,7 +1,7 @@
 """Models as plain data, with paths relative to a folder: for the lock, and for telling whether something changed."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 def relative(path: Path, folder: Path) -> str:
-    """On another Windows drive there is no relative path."""
+    """A path from a folder, with `/`. On another Windows drive there is no relative path."""
     return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 
 
@@ -47,6 +47,7 @@ def _in_order(name: str, value: Any) -> Any:
 
 
 def fingerprint(value: object, folder: Path) -> str:
+    """A short name for a value's meaning, wherever its project lies."""
     return digest(plain(value, folder))[:8]
 
 
@@ -68,6 +69,19 @@ def with_paths(value: T, change: Callable[[Path], Path]) -> T:
 
 
 def paths_in(value: object) -> list[Path]:
-    found: dict[Path, Path] = {}
-    with_paths(value, lambda path: found.setdefault(path, path))
-    return list(found)
+    """Each path in it, once."""
+    return list(dict.fromkeys(_paths(value)))
+
+
+def _paths(item: Any) -> Iterator[Path]:
+    match item:
+        case Path():
+            yield item
+        case BaseModel():
+            yield from _paths(tuple(vars(item).values()))
+        case dict():
+            yield from _paths(tuple(item.items()))
+        case tuple():
+            for inner in item:
+                if not isinstance(inner, str | int | float | None):
+                    yield from _paths(inner)

@@ -52,6 +52,8 @@ class Target(Frozen):
 
 
 class Timeline(Frozen):
+    """Its shots fill its `frames` in order, with no gap or overlap. Every target shows the same edit."""
+
     fps: Fraction
     frames: int
     targets: tuple[Target, ...]
