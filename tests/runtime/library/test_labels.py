@@ -33,6 +33,9 @@ def rows(tmp_path, text):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         "My log\n\n" + CLEAN + ",,,,,,\n\n",
+        CLEAN.replace("1.5,62", "1.50E+00,6.2e1"),
+        CLEAN + "Total,1.5,62,,,,\n",
+        CLEAN.replace("b.mp4", "Grand total:,63,1\nb.mp4"),
         "sep=;\nSource;Start;End;Size;Motion;Tags;Description\nclips\\a.mp4;1,5;1:02;cu;Left;Goal, near;a dog\nb.mp4\n",
         "source\t start\tend\tsize\tmotion\ttags\tdescription\tnotes\n"
         "clips/a.mp4\t1.5s\t0:01:02\tCU\tleft\tgoal;near\ta dog\tx\nb.mp4\n",
@@ -55,7 +58,11 @@ def test_a_log_as_people_save_it(tmp_path, text):
         (CLEAN.replace("source", "file"), 'no column "source"'),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         ("", "no header row"),
+        (CLEAN.replace("b.mp4", "b" * 300), "each name in it 255"),
+        (CLEAN.replace("1.5", "9" * 5000 + ":00"), "ends before it starts"),
+        (CLEAN + "\n" * 200_000, "too large"),
     ],
+    ids=range(10),
 )
 def test_what_is_unclear_is_named(tmp_path, text, message):
     with pytest.raises(CutspecError, match=message):
