@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutspec.dsl.diagnostics import error
-from cutspec.runtime.media.container import decode_packet, open_media, read_packets
+from cutspec.runtime.media.container import decode_packets, open_media, read_packets
 from cutspec.runtime.media.probe import MediaInfo, probe
 
 Samples = NDArray[np.float32]
@@ -58,6 +58,7 @@ class SampleReader:
         self._held = np.zeros((0, channels), np.float32)
 
     def read(self, count: int) -> Samples:
+        """The next `count` samples. Any that is not a finite number becomes silence."""
         samples = np.zeros((count, self._held.shape[1]), np.float32)
         filled = 0
         for block in chain([self._held], self._blocks):
@@ -98,8 +99,7 @@ def _placed_blocks(info: MediaInfo, rate: int, start: Fraction) -> Iterator[tupl
                 container.seek(int((info.start + start - _RUN_UP) * av.time_base))
         packets = read_packets(container, container.streams[info.audio_stream])
         position = None if info.has_picture else 0
-        frames = (frame for packet in packets for frame in decode_packet(packet))
-        for frame in _resampled(frames, rate, None if info.has_picture else _SONG_BLOCK):
+        for frame in _resampled(decode_packets(packets), rate, None if info.has_picture else _SONG_BLOCK):
             if info.has_picture and frame.time is not None:
                 due = round((frame.time - info.start) * rate)
                 if position is None or abs(due - position) > _GAP * rate:

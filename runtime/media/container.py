@@ -1,8 +1,9 @@
 """Opening a media file: that one local file and nothing else, whatever its name or its bytes say."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -21,7 +22,14 @@ _FORMATS = (
 )
 """Formats that hold their own data. Playlists, concat scripts and image patterns name other files."""
 
-LOCAL_ONLY = {"protocol_whitelist": "file", "format_whitelist": _FORMATS}
+_LOCAL_ONLY = {"protocol_whitelist": "file", "format_whitelist": _FORMATS}
+
+VIDEO_PIXELS = 8192 * 8192
+"""The most that a frame may have. No decoder sets aside memory for a larger one."""
+VIDEO_LIMIT = "a video's frames may have at most 67 megapixels, such as 8192x8192; scale a larger one down"
+
+_VORBIS_HEADERS_AGAIN = re.compile(rb"OggS\0\0(?:(?!OggS).){21,276}\x01vorbis", re.DOTALL)
+"""An Ogg page that starts no stream, and yet holds the header that one starts with."""
 
 
 def url(path: Path) -> str:
@@ -30,6 +38,7 @@ def url(path: Path) -> str:
 
 
 def damaged(path: Path, reason: str) -> CutspecError:
+    """The error for a file that is there, but cannot be decoded."""
     return error(
         f'cannot read "{path}": {reason}',
         help="if it is a video, photo or song, it may be damaged or only partly copied; copy it again, or convert it",
@@ -37,6 +46,7 @@ def damaged(path: Path, reason: str) -> CutspecError:
 
 
 def require_file(path: Path) -> None:
+    """Raise `CutspecError` unless the path is a file that may be read."""
     if not path.is_file():
         reason = "it is not a file" if path.exists() else "there is no such file"
         raise error(f'cannot read "{path}": {reason}', help="check the path, and that its drive is connected")
@@ -48,12 +58,30 @@ def require_file(path: Path) -> None:
 def open_media(path: Path) -> Iterator[InputContainer]:
     """Open a video or a song. FFmpeg's errors inside the block become a `CutspecError` that names the file."""
     require_file(path)
+    demuxing, decoding = _LOCAL_ONLY | {"skip_initial_bytes": str(_start(path))}, {"max_pixels": str(VIDEO_PIXELS)}
     try:
-        with av.open(url(path), container_options=LOCAL_ONLY, metadata_errors="replace") as container:
+        # `options` reach only the decoders that FFmpeg tries out while it opens the file.
+        with av.open(url(path), options=decoding, container_options=demuxing, metadata_errors="replace") as container:
+            for stream in container.streams.video:
+                if stream.codec_context:
+                    stream.codec_context.options.update(decoding)
             yield container
     except av.FFmpegError as fault:
         reason = fault.strerror if isinstance(fault, OSError) else "it is not media, or it is damaged"
         raise damaged(path, str(reason)) from fault
+
+
+def _start(path: Path) -> int:
+    """The byte at which FFmpeg should begin to read.
+
+    Some tag editors put new headers before an Ogg Vorbis song and leave the old ones in it. FFmpeg refuses a second
+    set, so it starts at the old one.
+    """
+    if path.suffix.lower() not in (".ogg", ".oga"):
+        return 0
+    with path.open("rb") as file:
+        again = _VORBIS_HEADERS_AGAIN.search(file.read(1 << 20))
+    return again.start() if again else 0
 
 
 def read_packets(container: InputContainer, stream: Stream) -> Iterator[Packet]:
@@ -66,9 +94,8 @@ def read_packets(container: InputContainer, stream: Stream) -> Iterator[Packet]:
         yield last
 
 
-def decode_packet(packet: Packet) -> list[Any]:
-    """The frames that a packet completes. A damaged packet gives none, and decoding goes on."""
-    try:
-        return packet.decode()
-    except av.FFmpegError:
-        return []
+def decode_packets(packets: Iterable[Packet]) -> Iterator[Any]:
+    """The frames in some packets. A damaged packet gives none, and decoding goes on."""
+    for packet in packets:
+        with suppress(av.FFmpegError):
+            yield from packet.decode()

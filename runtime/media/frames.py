@@ -13,6 +13,8 @@ from cutspec.runtime.media.probe import MediaInfo
 
 @dataclass(frozen=True)
 class Frame:
+    """A decoded frame, and its place in the source."""
+
     time: float
     """Seconds from the source's first frame."""
     end: float
@@ -23,7 +25,7 @@ class Frame:
 
 
 class Frames:
-    """Iterate over it once. Times only ever increase."""
+    """A video's frames, to be iterated over once. Their times only ever increase."""
 
     def __init__(self, info: MediaInfo) -> None:
         self._info = info
@@ -40,7 +42,7 @@ class Frames:
             # Not a thread a core, because what a decoder makes of a damaged stream depends on its threads.
             stream.thread_type, stream.thread_count = "AUTO", 2 if info.width * info.height < 1e6 else 4
             # Deblocking does not show in a small picture, and no other frame is predicted from these.
-            stream.codec_context.options = {"skip_loop_filter": "noref"}
+            stream.codec_context.options["skip_loop_filter"] = "noref"
             last, end, damaged = -1.0, 0.0, False
             tick, usual = float(stream.time_base), float(1 / info.fps)
             for image in _decode(container, stream):

@@ -1,6 +1,7 @@
 """Still pictures. Pillow reads them, because it knows EXIF orientation, colour profiles and tiled HEIC."""
 
 import io
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,10 +14,19 @@ from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 from cutspec.dsl.diagnostics import error
 from cutspec.runtime.media.container import damaged, require_file
 
+PHOTO_PIXELS = 250_000_000
+"""The most that a photo may have."""
+_FULL_SIZE_PIXELS = 180_000_000
+"""A photo with more is read at half its width and height."""
+_BAND_PIXELS = 16_000_000
+
 pillow_heif.register_heif_opener()
+# Pillow warns of a picture with more pixels than this, and refuses one with twice as many from its header alone.
+Image.MAX_IMAGE_PIXELS = PHOTO_PIXELS // 2
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 _FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "BMP", "GIF")
-_FAULTS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError)
+_FAULTS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)
 
 
 @contextmanager
@@ -29,6 +39,9 @@ def open_photo(path: Path) -> Iterator[Image.Image | None]:
             yield None if moves else image
     except UnidentifiedImageError:
         yield None
+    except Image.DecompressionBombError as fault:
+        limit = f"a photo may have at most {PHOTO_PIXELS // 10**6} megapixels; scale it down"
+        raise error(f'cannot read "{path}": its picture is too large', help=limit) from fault
     except _FAULTS as fault:
         raise damaged(path, str(fault)) from fault
 
@@ -38,8 +51,8 @@ def read_photo(path: Path) -> av.VideoFrame:
     with open_photo(path) as image:
         if image is None:
             raise damaged(path, "it is not a photo")
-        ImageOps.exif_transpose(image, in_place=True)
-        return av.VideoFrame.from_ndarray(np.asarray(_srgb(image)), format="rgb24")
+        _load_upright(image)
+        return _frame_of(image)
 
 
 def read_image(path: Path) -> Image.Image:
@@ -47,7 +60,7 @@ def read_image(path: Path) -> Image.Image:
     with open_photo(path) as image:
         if image is None:
             raise error(f'"{path}" is not a still picture', help="name a PNG, JPEG or WebP file")
-        ImageOps.exif_transpose(image, in_place=True)
+        _load_upright(image)
         if not image.has_transparency_data:
             return _srgb(image).convert("RGBA")
         clear = image.convert("RGBA")
@@ -55,6 +68,25 @@ def read_image(path: Path) -> Image.Image:
         solid = _srgb(clear.convert("RGB"))
         solid.putalpha(clear.getchannel("A"))
         return solid
+
+
+def _load_upright(image: Image.Image) -> None:
+    if image.width * image.height > _FULL_SIZE_PIXELS:
+        half = max(1, image.width // 2), max(1, image.height // 2)
+        image.draft(None, half)  # a JPEG is then decoded at that size
+        image.thumbnail(half, Image.Resampling.BOX, reducing_gap=None)
+    ImageOps.exif_transpose(image, in_place=True)
+
+
+def _frame_of(image: Image.Image) -> av.VideoFrame:
+    """A band of rows at a time, since each step towards sRGB makes a copy."""
+    frame = av.VideoFrame(image.width, image.height, "rgb24")
+    pixels = frame.to_ndarray()  # the frame's own memory
+    rows = 1 + _BAND_PIXELS // image.width
+    for top in range(0, image.height, rows):
+        band = image.crop((0, top, image.width, min(top + rows, image.height)))
+        pixels[top : top + rows] = np.asarray(_srgb(band))
+    return frame
 
 
 def _srgb(image: Image.Image) -> Image.Image:

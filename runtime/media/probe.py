@@ -1,7 +1,7 @@
 """What a media file holds, found from its headers and its first frame."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -15,8 +15,16 @@ from av.container import InputContainer
 from av.stream import Disposition
 from PIL import ExifTags, Image
 
-from cutspec.runtime.media.colour import HDR_TRANSFERS
-from cutspec.runtime.media.container import Packet, damaged, decode_packet, open_media, read_packets
+from cutspec.dsl.diagnostics import error
+from cutspec.runtime.media.container import (
+    VIDEO_LIMIT,
+    VIDEO_PIXELS,
+    Packet,
+    damaged,
+    decode_packets,
+    open_media,
+    read_packets,
+)
 from cutspec.runtime.media.photo import open_photo
 
 OWN_TAG = "Rendered by cutspec"
@@ -31,6 +39,8 @@ _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails
 
 @dataclass(frozen=True)
 class MediaInfo:
+    """The facts of a video, a photo or a song."""
+
     path: Path
     duration: Fraction | None = None
     """Seconds from the first frame to the end of the last, or the length of a song. None for a photo."""
@@ -52,8 +62,6 @@ class MediaInfo:
     """Set where reordered frames are stamped in the order of storage, as H.264 is in AVI. A frame is then due
     this many seconds before the packet that brings it out of the decoder."""
     interlaced: bool = False
-    hdr: bool = False
-    full_range: bool = False
     matrix: str = "bt709"
     """The YUV matrix as FFmpeg names it; for an untagged video, the one that players assume."""
     audio_stream: int | None = None
@@ -93,6 +101,9 @@ def probe(path: Path) -> MediaInfo:
         if video := _video_stream(container):
             return _video(info, container, video)
         if audio is None:
+            if any(stream.codec_context for stream in container.streams.video):
+                # FFmpeg gives no size for a picture that it finds too large.
+                raise error(f'cannot read "{path}": its picture is too large, or damaged', help=VIDEO_LIMIT)
             raise damaged(path, "it has no picture or sound that can be decoded")
         start = (audio.start_time or 0) * (audio.time_base or Fraction(0))
         return replace(info, duration=_duration(path, audio, start))
@@ -106,7 +117,7 @@ def _photo(path: Path, image: Image.Image) -> MediaInfo:
     taken = str(details.get(ExifTags.Base.DateTimeOriginal, "")).replace(":", "-", 2)
     zone = str(details.get(ExifTags.Base.OffsetTimeOriginal, ""))
     captured = _unix_time(taken + zone) or _unix_time(taken)
-    return MediaInfo(path, is_photo=True, width=width, height=height, full_range=True, captured=captured)
+    return MediaInfo(path, is_photo=True, width=width, height=height, captured=captured)
 
 
 def _unix_time(text: str | None) -> float | None:
@@ -132,16 +143,20 @@ def _video_stream(container: InputContainer) -> av.VideoStream | None:
 
 
 def _video(info: MediaInfo, container: InputContainer, stream: av.VideoStream) -> MediaInfo:
+    if stream.width * stream.height > VIDEO_PIXELS:
+        size = f"{stream.width}x{stream.height}"
+        raise error(f'cannot read "{info.path}": its picture is too large, at {size}', help=VIDEO_LIMIT)
     packets = read_packets(container, stream)
     head = list(islice(packets, 24))
-    frames = (frame for packet in chain(head, packets) for frame in decode_packet(packet))
+    frames = decode_packets(chain(head, packets))
     frame = next(frames, None)
     if frame is None or stream.time_base is None:
         raise damaged(info.path, "no frame of it can be decoded")
     start = (frame.best_effort_timestamp or 0) * stream.time_base
     fps = _rate(stream, [packet.dts for packet in head if packet.dts is not None])
     lag = None
-    if stream.codec_context.has_b_frames and _in_order(head) and not _in_order([frame, *islice(frames, len(head))]):
+    first_frames = chain([frame], islice(frames, len(head)))
+    if stream.codec_context.has_b_frames and _in_order(head) and not _in_order(first_frames):
         lag = (frame.dts or 0) * stream.time_base - start
     rotation, mirrored = _orientation(frame)
     width, height = round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height
@@ -159,13 +174,11 @@ def _video(info: MediaInfo, container: InputContainer, stream: av.VideoStream) -
         start=start,
         decoding_lag=lag,
         interlaced=frame.interlaced_frame,
-        hdr=frame.color_trc in HDR_TRANSFERS,
-        full_range=frame.color_range == 2,
         matrix=_matrix(frame),
     )
 
 
-def _in_order(stamped: "Sequence[Packet | av.VideoFrame]") -> bool:
+def _in_order(stamped: "Iterable[Packet | av.VideoFrame]") -> bool:
     stamps = [each.pts for each in stamped if each.pts is not None]
     return stamps == sorted(stamps)
 

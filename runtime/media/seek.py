@@ -9,7 +9,7 @@ from itertools import chain, dropwhile, islice
 import av
 
 from cutspec.dsl.diagnostics import error
-from cutspec.runtime.media.container import Packet, damaged, decode_packet, open_media, read_packets
+from cutspec.runtime.media.container import Packet, damaged, decode_packets, open_media, read_packets
 from cutspec.runtime.media.picture import deinterlaced
 from cutspec.runtime.media.probe import MediaInfo
 
@@ -91,13 +91,13 @@ def _decode(
         tick, decoder = stream.time_base, stream.codec_context
         decoder.thread_count, decoder.thread_type = threads, "AUTO"
         if rough:
-            decoder.options = {"skip_loop_filter": "all"}
+            decoder.options["skip_loop_filter"] = "all"
         packets = read_packets(container, stream)
         if entry > 0:
             if decoder.name == "h264":
                 # The first packet names the encoder, and old x264 streams decode wrongly without that.
                 decoder.skip_frame = "ALL"
-                decode_packet(next(packets))
+                list(decode_packets(islice(packets, 1)))
                 decoder.skip_frame = "DEFAULT"
             try:
                 container.seek(int((info.start + entry) / tick), stream=stream)
@@ -108,9 +108,8 @@ def _decode(
                 packets = _from_key_frame(islice(packets, 1, None))
         if decoder.name in ("h264", "hevc") and not info.interlaced:
             packets = _skipping(packets, decoder, until=(info.start + start) // tick)
-        frames: Iterator[av.VideoFrame] = (frame for packet in packets for frame in decode_packet(packet))
         last = None
-        for frame in frames:
+        for frame in decode_packets(packets):
             time = info.time_of(frame, tick)
             if time is None:
                 if last is None and entry > 0:

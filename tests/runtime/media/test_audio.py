@@ -67,6 +67,26 @@ def test_ambisonics_is_heard_from_all_around(tmp_path):
     assert read_audio(path, rate=RATE, channels=2)[9000:-9000].max(axis=0) == pytest.approx([0.4] * 2, abs=0.03)
 
 
+def ogg_checksum(page):
+    crc = 0
+    for byte in page:
+        crc ^= byte << 24
+        for _ in range(8):
+            crc = crc << 1 ^ 0x104C11DB7 * (crc >> 31)
+    return crc.to_bytes(4, "little")
+
+
+def test_an_ogg_song_that_a_tag_editor_gave_a_second_set_of_headers(tmp_path):
+    plain = click_track(tmp_path / "plain.ogg", [0.25, 2.5], 3)
+    first, second, *rest = (b"OggS" + page for page in plain.read_bytes().split(b"OggS")[1:])
+    again = bytearray(first)
+    again[5], again[22:26] = 0, bytes(4)  # it no longer starts the stream
+    again[22:26] = ogg_checksum(again)
+    (tmp_path / "tagged.ogg").write_bytes(b"".join([first, second, again, second, *rest]))
+    sounds = (read_audio(path, rate=RATE, channels=1) for path in (plain, tmp_path / "tagged.ogg"))
+    assert np.array_equal(*sounds)
+
+
 def test_a_silent_film_is_no_song(tmp_path):
     with pytest.raises(CutspecError, match=r'a\.mp4" has no sound'):
         read_audio(numbered_clip(tmp_path / "a.mp4", 5), rate=RATE, channels=1)

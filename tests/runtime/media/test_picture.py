@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
+from cutspec.runtime.media import photo
 from cutspec.runtime.media.container import open_media
 from cutspec.runtime.media.ffmpeg import run_ffmpeg
 from cutspec.runtime.media.photo import read_photo
@@ -101,6 +102,17 @@ def test_colours_keep_their_values(tmp_path, name, options):
     assert_chart(write_clip(tmp_path / name, [CHART] * 2, options=("-crf", "5", *options)))
 
 
+@pytest.mark.parametrize("suffix", [".jpg", ".heic", ".png", ".tiff"])
+def test_a_very_large_photo_is_read_at_half_size_in_bands(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(photo, "_FULL_SIZE_PIXELS", 20_000)
+    monkeypatch.setattr(photo, "_BAND_PIXELS", 1000)
+    exif, path = Image.Exif(), tmp_path / f"a{suffix}"
+    exif[ExifTags.Base.Orientation] = 6
+    Image.fromarray(np.rot90(CHART).repeat(2, 0).repeat(2, 1)).save(path, exif=exif.tobytes(), quality=95)
+    assert (probe(path).width, read_photo(path).width) == (288, 144)
+    assert_chart(path)
+
+
 def test_narrow_pixels_are_widened(tmp_path):
     path = write_clip(tmp_path / "a.mp4", [CHART[:, ::2]], options=("-vf", "setsar=2", "-crf", "5"))
     assert (probe(path).width, probe(path).height) == (144, 96)
@@ -116,7 +128,6 @@ def test_hdr_is_tone_mapped(tmp_path, transfer, signals):
     steps = np.broadcast_to(np.repeat(signals, 32)[None, :, None] * 255, (32, 160, 3)).round()
     tags = f"scale=out_color_matrix=bt2020,setparams=color_trc={transfer}:color_primaries=bt2020"
     path = write_clip(tmp_path / "a.mp4", [steps], options=("-vf", tags, "-pix_fmt", "yuv420p10"))
-    assert probe(path).hdr
     black, grey, white, bright, peak = shown(path, 160, 32)[16, 16::32, 1]
     assert black < 3 and 88 < grey < 110 and 185 < white < 215
     assert white + 10 < bright < peak - 5

@@ -1,4 +1,5 @@
 import random
+import struct
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
@@ -30,7 +31,7 @@ def test_a_camera_clip(tmp_path, clip):
     assert (info.width, info.height, info.rotation, info.mirrored) == (90, 160, 90, False)
     assert (info.fps, info.duration, info.start) == (25, 2, 0)
     assert (info.timecode, info.captured) == ("01:02:03:04", NOON)
-    assert not (info.is_photo or info.own_output or info.hdr or info.interlaced)
+    assert not (info.is_photo or info.own_output or info.interlaced)
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".ts"])
@@ -92,6 +93,30 @@ def test_a_missing_or_unreadable_file_is_named(tmp_path, content):
         (tmp_path / "bad.mp4").write_bytes(content)
     with pytest.raises(CutspecError, match=r'cannot read ".*bad\.mp4"'):
         probe(tmp_path / "bad.mp4")
+
+
+def claiming(path, old, new):
+    path.write_bytes(path.read_bytes().replace(old, new))
+    return path
+
+
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+def test_a_photo_is_refused_by_its_header_past_250_megapixels(tmp_path):
+    def photo(width, height):
+        Image.new("RGB", (66, 44)).save(tmp_path / "a.jpg")
+        return claiming(tmp_path / "a.jpg", struct.pack(">HH", 44, 66), struct.pack(">HH", height, width))
+
+    assert probe(photo(20000, 12500)).width == 20000
+    for size in (20001, 12500), (30000, 30000):
+        with pytest.raises(CutspecError, match=r"(?s)a\.jpg.*too large.*250 megapixels"):
+            probe(photo(*size))
+
+
+@pytest.mark.parametrize("side", [8200, 16384])
+def test_a_video_is_refused_by_its_header_past_67_megapixels(tmp_path, side):
+    path = numbered_clip(tmp_path / "a.avi", 2, options=("-c:v", "rawvideo"))
+    with pytest.raises(CutspecError, match=r"(?s)a\.avi.*too large.*67 megapixels"):
+        probe(claiming(path, struct.pack("<ii", 160, 90), struct.pack("<ii", side, side)))
 
 
 def test_damage_never_raises_anything_else(tmp_path, clip):
