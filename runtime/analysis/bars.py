@@ -20,6 +20,7 @@ class Bars:
         self.box: Box = WHOLE
 
     def add(self, picture: Image) -> None:
+        """Count one more grey picture, and bring `box` up to date."""
         lit = cv2.threshold(picture, _BLACK, 1, cv2.THRESH_BINARY)[1]
         top, bottom = self._rows.add(cv2.reduce(lit, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel())
         left, right = self._columns.add(cv2.reduce(lit, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel())

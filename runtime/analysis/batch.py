@@ -4,10 +4,10 @@ import errno
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import copy_context
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 
 import av
 import cv2
@@ -18,14 +18,17 @@ from cutspec.runtime.analysis.clip.picture import PictureEmbedder, picture_embed
 from cutspec.runtime.analysis.footage import describe
 from cutspec.runtime.analysis.scan import Scan, scan
 from cutspec.runtime.library.store import Entry
-from cutspec.runtime.media.container import damaged
+from cutspec.runtime.media.container import VIDEO_LIMIT, damaged
 from cutspec.runtime.media.probe import probe
 from cutspec.runtime.progress import progress
 
 _NOT_THE_FILES_FAULT = (errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 """Nothing is remembered of a source that fails in one of these ways."""
 _MOST_SOURCES = 4
-"""At once. Each holds some twenty decoded frames."""
+"""At once. Each holds about a dozen decoded frames, and its decoder as many again."""
+_LARGE_VIDEO, _LARGE_PHOTO = 16e6, 64e6
+"""Pixels. Sources with more take turns, to spare the memory."""
+_large_turn = Lock()
 
 
 def analyse_sources(paths: Sequence[Path], finished: Callable[[Path, Entry], None]) -> None:
@@ -77,12 +80,15 @@ def _one_thread_each() -> Iterator[None]:
 def _analyse(
     path: Path, embedder: PictureEmbedder, pool: ThreadPoolExecutor, reached: Callable[[float], None]
 ) -> Entry:
+    """A fault of the file's own becomes part of its entry, so that it is not decoded again."""
     try:
         info = probe(path)
         if not info.has_picture:
-            raise error(f'"{path}" has sound but no picture')
+            raise error(f'"{path}" has sound but no picture', help=f"if it should have one: {VIDEO_LIMIT}")
         length = float(info.duration or 1)
-        scanned = scan(info, embedder, pool, lambda time: reached(min(time / length, 1)))
+        is_large = info.width * info.height > (_LARGE_PHOTO if info.is_photo else _LARGE_VIDEO)
+        with _large_turn if is_large else nullcontext():
+            scanned = scan(info, embedder, pool, lambda time: reached(min(time / length, 1)))
     except (CutspecError, av.FFmpegError) as failure:
         if getattr(failure.__cause__ or failure, "errno", None) in _NOT_THE_FILES_FAULT:
             raise error(f'cannot analyse "{path}": {failure.__cause__ or failure}') from failure

@@ -22,6 +22,8 @@ _FLOW_SIZE = np.array([640, 360], np.float32)
 
 
 class Looks(NamedTuple):
+    """What is measured on a larger picture, and so less often."""
+
     sharpness: float
     exposure: float
     text: float

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -28,12 +28,13 @@ _UNRELATED = 0.33
 
 
 @dataclass
-class _Seen(Generic[T]):
-    item: T
+class _Seen:
+    """A frame's small pictures, and how it differs from the frame before."""
+
     picture: Image
     coarse: Image
     change: float
-    """From the frame before, in levels."""
+    """In levels."""
     before: Image
     cut: bool = False
 
@@ -44,29 +45,29 @@ class _Seen(Generic[T]):
 
 def mark_cuts(frames: Iterable[tuple[T, Image]]) -> Iterator[tuple[T, Image, bool]]:
     """Add to each frame, given with its small RGB picture, whether a new shot starts on it."""
-    past: deque[_Seen[T]] = deque(maxlen=_REACH)
-    coming: deque[_Seen[T]] = deque()
-    for seen in chain(_measured(frames), [None] * _REACH):
-        if seen is not None:
-            coming.append(seen)
-        if coming and (seen is None or len(coming) > _REACH):
-            now = coming.popleft()
-            now.cut = not past or _is_cut(list(reversed(past)), now, list(coming))
-            yield now.item, now.picture, now.cut
+    past: deque[_Seen] = deque(maxlen=_REACH)
+    coming: deque[tuple[T, _Seen]] = deque()
+    for newest in chain(_measured(frames), [None] * _REACH):
+        if newest is not None:
+            coming.append(newest)
+        if coming and (newest is None or len(coming) > _REACH):
+            frame, now = coming.popleft()
+            now.cut = not past or _is_cut(list(reversed(past)), now, [seen for _, seen in coming])
+            yield frame, now.picture, now.cut
             past.append(now)
 
 
-def _measured(frames: Iterable[tuple[T, Image]]) -> Iterator[_Seen[T]]:
+def _measured(frames: Iterable[tuple[T, Image]]) -> Iterator[tuple[T, _Seen]]:
     last = None
-    for item, picture in frames:
+    for frame, picture in frames:
         half = resized(picture, picture.shape[1] // 2, picture.shape[0] // 2)
         coarse = resized(half, half.shape[1] // 2, half.shape[0] // 2)
         change = difference(coarse, last.coarse) if last else 0
-        last = _Seen(item, picture, coarse, change, last.picture if last else picture)
-        yield last
+        last = _Seen(picture, coarse, change, last.picture if last else picture)
+        yield frame, last
 
 
-def _is_cut(past: list[_Seen[T]], now: _Seen[T], coming: list[_Seen[T]]) -> bool:
+def _is_cut(past: list[_Seen], now: _Seen, coming: list[_Seen]) -> bool:
     """Both lists start with the frame nearest to `now`."""
     if now.change < _LEAST_CHANGE:
         return False
@@ -91,7 +92,7 @@ def _is_cut(past: list[_Seen[T]], now: _Seen[T], coming: list[_Seen[T]]) -> bool
     return min(drops) > 0.25 or (sudden > 1.2 and max(drops) > (0.25 if sudden > 2 else 0.4))
 
 
-def _is_blended(past: list[_Seen[T]], now: _Seen[T], coming: list[_Seen[T]]) -> bool:
+def _is_blended(past: list[_Seen], now: _Seen, coming: list[_Seen]) -> bool:
     """Whether this is the larger step of a cut with one mixed frame, as a change of frame rate leaves."""
     if len(past) < 2 or len(coming) < 2:
         return False
@@ -109,12 +110,12 @@ def _is_blended(past: list[_Seen[T]], now: _Seen[T], coming: list[_Seen[T]]) -> 
     )
 
 
-def _between(before: _Seen[T], middle: _Seen[T], after: _Seen[T]) -> bool:
+def _between(before: _Seen, middle: _Seen, after: _Seen) -> bool:
     """Whether a frame is a mix of its neighbours, and so no detour from one to the other."""
     return middle.change + after.change < 1.15 * difference(before.coarse, after.coarse)
 
 
-def _next_change(side: list[_Seen[T]], now: _Seen[T]) -> _Seen[T]:
+def _next_change(side: list[_Seen], now: _Seen) -> _Seen:
     """The nearest frame that is not a repeat, as frames are in animation and after a change of rate."""
     return next((seen for seen in side if seen.change > 0.03 * now.change), side[0])
 
@@ -126,7 +127,7 @@ def _mostly_unchanged(before: Image, after: Image) -> bool:
     return bool((changed & shown).sum() < 0.52 * shown.sum())
 
 
-def _comes_back(past: list[_Seen[T]], now: _Seen[T], coming: list[_Seen[T]]) -> bool:
+def _comes_back(past: list[_Seen], now: _Seen, coming: list[_Seen]) -> bool:
     """Whether a frame from before is much like one from after, as around a flash."""
     pairs = [(past[0], later) for later in coming] + [(earlier, now) for earlier in past[1:]]
     if not pairs:

@@ -17,6 +17,7 @@ _BLOCK, _MARGIN = 512, 20
 
 
 def find_dissolves(cells: Cells) -> Iterator[Transition]:
+    """The stretches between hard cuts in which one picture turns into another."""
     for first, stop in pairwise([*np.flatnonzero(cells["cut"]).tolist(), len(cells)]):
         if stop - first < 4:
             continue

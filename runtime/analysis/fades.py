@@ -23,6 +23,7 @@ class Transition:
 
 
 def find_fades(cells: Cells) -> Iterator[Transition]:
+    """The fades through black, and then those through white."""
     pictures = cells["thumbnail"].reshape(len(cells), -1)
     light = pictures.mean(axis=1, dtype=np.float32)
     yield from _dips(cells, light, cells["black"], flash=0)

@@ -21,6 +21,7 @@ _CARD_QUALITY = 0.15
 
 
 def describe(info: MediaInfo, scan: Scan) -> SourceIndex:
+    """A source's index."""
     cells = scan.cells
     starts, usable = shot_starts(cells, scan.key_cells)
     cards, unwanted = find_cards(scan)

@@ -20,10 +20,12 @@ def fitted(width: float, height: float, pixels: int) -> tuple[int, int]:
 
 
 def resized(image: Image, width: int, height: int) -> Image:
+    """Scaled down, with each pixel the mean of those that it covers."""
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def grey(image: Image) -> Image:
+    """From RGB."""
     return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 
 

@@ -27,8 +27,9 @@ _SCALER = "bicubic+full_chroma_int"
 
 @dataclass(frozen=True)
 class Candidate:
+    """A cell that may become a key."""
+
     time: float
-    image: av.VideoFrame
     box: Box
     thumbnail: Image
     lettered: bool
@@ -61,6 +62,8 @@ class Keys:
     def __init__(self, info: MediaInfo, embedder: PictureEmbedder, pool: Executor) -> None:
         self._view, self._embedder, self._pool = ClipView(info, embedder.side), embedder, pool
         self._stretch: list[Candidate] = []
+        self._images: dict[int, av.VideoFrame] = {}
+        """The decoded frames of the stretch, by their place in it, from its middle on."""
         self._last: Candidate | None = None
         self._pending: list[Future[NDArray[np.float32]]] = []
         self._embeddings: list[NDArray[np.float16]] = []
@@ -69,14 +72,18 @@ class Keys:
         self.of_cell: list[int] = []
         """The key that stands for each cell."""
 
-    def add(self, cell: Candidate, *, cut: bool) -> None:
+    def add(self, cell: Candidate, image: av.VideoFrame, *, cut: bool) -> None:
+        """Take the next cell and its first frame."""
         if self._stretch and (cut or cell.time - self._stretch[0].time > _STRETCH):
             self._close()
         if cut:
             self._last = None
+        self._images[len(self._stretch)] = image
         self._stretch.append(cell)
+        self._images.pop(len(self._stretch) // 2 - 1, None)
 
     def finish(self) -> NDArray[np.float16]:
+        """(keys, D) embeddings."""
         self._close()
         self._embeddings += self._collect(0)
         return np.stack(self._embeddings)
@@ -86,10 +93,10 @@ class Keys:
         if self._is_new(cell := self._stretch[middle]):
             self._last = cell
             self.cells.append(len(self.of_cell) + middle)
-            self._pending.append(self._pool.submit(self._embedder, self._view(cell.image, cell.box)))
+            self._pending.append(self._pool.submit(self._embedder, self._view(self._images[middle], cell.box)))
             self._embeddings += self._collect(_BACKLOG)
         self.of_cell += [len(self.cells) - 1] * len(self._stretch)
-        self._stretch = []
+        self._stretch, self._images = [], {}
 
     def _is_new(self, cell: Candidate) -> bool:
         if self._last is None or cell.time - self._last.time > _LONGEST:

@@ -26,12 +26,14 @@ class Network:
             options.add_session_config_entry("session.disable_prepacking", "1")
         providers = [accelerator, "CPUExecutionProvider"] if accelerator else ["CPUExecutionProvider"]
         self._session = onnxruntime.InferenceSession(path, options, providers=providers)
+        self._input = self._session.get_inputs()[0].name
         self.accelerated = accelerator in self._session.get_providers()
 
     def __call__(self, single: NDArray[Any]) -> NDArray[np.float32]:
-        return np.asarray(self._session.run(None, {"input": single[None]})[0][0], np.float32)
+        return np.asarray(self._session.run(None, {self._input: single[None]})[0][0], np.float32)
 
 
 @cache
 def bundled(name: str) -> Network:
+    """One of the networks in `MODELS`, loaded once."""
     return Network(MODELS / f"{name}.onnx")

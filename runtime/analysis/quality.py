@@ -10,6 +10,7 @@ _TILES = 6
 
 
 def ramp(value: NDArray[np.floating] | float, zero: float, one: float) -> NDArray[np.float32]:
+    """0 at `zero`, 1 at `one`, and level beyond them."""
     return np.asarray(np.clip((value - zero) / (one - zero), 0, 1), np.float32)
 
 

@@ -29,6 +29,8 @@ _LOOK_SECONDS = 0.45
 
 @dataclass(frozen=True)
 class Scan:
+    """What was measured of a source, before it is divided into shots."""
+
     cells: Cells
     box: Box
     duration: float
@@ -79,7 +81,7 @@ def scan(info: MediaInfo, embedder: PictureEmbedder, pool: Executor, reached: Ca
             run.looks = looks(sample, picture)
         else:
             sample, run.looks = Sample.of(time, run.picture, bars.box), current[0].looks
-        keys.add(Candidate(time, image, sample.box, sample.thumbnail, run.looks.title > 2 * TITLE_SHARE), cut=run.cut)
+        keys.add(Candidate(time, sample.box, sample.thumbnail, run.looks.title > 2 * TITLE_SHARE), image, cut=run.cut)
         if current:
             close(*current, before if run.cut else sample)
             before = None if run.cut else current[1]
@@ -101,6 +103,7 @@ def scan(info: MediaInfo, embedder: PictureEmbedder, pool: Executor, reached: Ca
 
 
 def _runs(frames: Iterable[Frame], glance: Picture) -> Iterator[_Run]:
+    """The frames grouped into cells. `glance` makes the small picture in which cuts are sought."""
     run = None
     # FFmpeg writes four channels much faster than three.
     seen = ((frame, cv2.cvtColor(glance(frame.image).to_ndarray(), cv2.COLOR_RGBA2RGB)) for frame in frames)

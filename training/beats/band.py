@@ -16,6 +16,8 @@ SCALES = ((0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10), (0, 1, 3, 5, 7, 8, 10)
 
 @dataclass(frozen=True)
 class Style:
+    """What a kind of music may be played with."""
+
     tempos: tuple[int, int]
     feels: tuple[str, ...]
     chords: tuple[int, ...]

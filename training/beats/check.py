@@ -14,6 +14,7 @@ from training.beats.clips import Clip, load
 
 
 def scores(clip: Clip, odds: Floats) -> list[float]:
+    """F-measures of beats and of downbeats, the bias in ms, and whether a pulse was found."""
     pulse = detect(clip.bands, odds)
     beats, downbeats = (pulse.beats, pulse.downbeats) if pulse else (np.zeros(0), np.zeros(0))
     bars = f_measure(downbeats, clip.downbeats) if len(clip.downbeats) else np.nan
@@ -21,6 +22,7 @@ def scores(clip: Clip, odds: Floats) -> list[float]:
 
 
 def report(heard: list[tuple[Clip, Floats]]) -> None:
+    """Print the mean scores by kind of clip and by meter."""
     groups = defaultdict(list)
     for clip, odds in heard:
         row = scores(clip, odds)

@@ -12,6 +12,8 @@ from cutspec.runtime.files import atomic
 
 @dataclass(frozen=True)
 class Clip:
+    """One take of a piece. Times are seconds, and no downbeats means that they are unknown."""
+
     kind: str
     piece: str
     bands: Floats
@@ -31,6 +33,7 @@ def save(path: Path, sound: Floats, beats: Floats, downbeats: Floats) -> None:
 
 
 def load(folder: Path) -> list[Clip]:
+    """Every clip that `save` wrote in a folder."""
     clips = []
     for path in sorted(folder.glob("*+*+*.npz")):
         kind, piece, _ = path.stem.split("+")

@@ -32,6 +32,7 @@ def styles() -> list[tuple[Path, int]]:
 
 
 def accompany(style: Path, meter: int, rng: Random) -> Score | None:
+    """Random chords in a style's grooves. None if MMA fails."""
     names = re.findall(r"(?im)^\s*defgroove\s+(\S+)", style.read_text(errors="replace"))
     names = [name for name in names if not re.search("(?i)intro|end|fill", name)] or names
     tempos = next(tempos for words, tempos in TEMPOS.items() if re.search(words, style.stem.lower()))

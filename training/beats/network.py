@@ -15,6 +15,8 @@ _SPAN = 12
 
 
 class Block(nn.Module):
+    """A residual convolution over time."""
+
     def __init__(self, dilation: int) -> None:
         super().__init__()
         self.layers = nn.Sequential(
@@ -58,6 +60,7 @@ class Network(nn.Module):
 
 
 def export(network: Network, path: Path) -> None:
+    """As ONNX, for any number of frames."""
     torch.onnx.export(
         network.eval(),
         (torch.zeros(1, 500, BANDS),),

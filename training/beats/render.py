@@ -26,6 +26,7 @@ SECONDS = 30
 
 
 def midi_files(packages: Path) -> Iterator[bytes]:
+    """Loose ones, and those inside Freedoom's WAD files."""
     yield from (path.read_bytes() for path in sorted(packages.rglob("*.mid")))
     for path in sorted(packages.rglob("freedoom?.wad")):
         wad = path.read_bytes()
@@ -63,6 +64,7 @@ def with_tune(score: Score, rng: Generator) -> Score:
 
 
 def pulseless(rng: Generator) -> Score:
+    """Long notes at random times."""
     programs = rng.choice([0, 11, 46, 48, 52, 73, 88, 89, 91, 95, 97, 122, SINGER], 3)
     notes = [
         Note(start, start + rng.uniform(0.3, 6), int(rng.choice(programs)), int(rng.integers(40, 84)), 80)
@@ -72,6 +74,7 @@ def pulseless(rng: Generator) -> Score:
 
 
 def render_round(take: int, midis: dict[str, Score], kits: list[Path], folder: Path) -> None:
+    """One take of the MIDI pieces and of some grooves, and some new compositions."""
     styles = {re.sub(r"\W", "-", f"{p.parent.name}-{p.stem}"): (p, meter) for p, meter in grooves.styles()}
     pieces = [("midi", name) for name in midis]
     pieces += [("groove", name) for n, name in enumerate(styles) if styles[name][1] != 4 or (n + take) % 3 == 0]
@@ -97,11 +100,13 @@ def render_round(take: int, midis: dict[str, Score], kits: list[Path], folder: P
 
 
 def render_clicks(folder: Path) -> None:
+    """Click tracks."""
     for seed in range(120):
         clips.save(folder / f"click+{seed}+0.npz", *tick(16, np.random.default_rng(seed)))
 
 
 def render_modules(packages: Path, folder: Path) -> None:
+    """One take of each tracker module."""
     for path in sorted(p for p in packages.rglob("*") if p.suffix.lower() in (".mod", ".xm", ".it", ".s3m")):
         data = path.read_bytes()
         out = folder / f"tracker+{digest(data)}+0.npz"

@@ -15,6 +15,8 @@ SINGER = 129
 
 
 class Note(NamedTuple):
+    """`program` is a General MIDI instrument, `DRUMS` or `SINGER`."""
+
     start: float
     end: float
     program: int

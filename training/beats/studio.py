@@ -49,11 +49,13 @@ def record(score: Score, seconds: float, rng: Generator, acoustic_kits: list[Pat
 
 
 def master(sound: Floats, rng: Generator) -> Floats:
+    """With a room, a compressor and soft clipping."""
     sound = _levelled(_squash(room(sound, rng), rng))
     return np.tanh(sound * np.float32(rng.choice([0.05, 0.2, 0.4, 0.7])))
 
 
 def room(sound: Floats, rng: Generator) -> Floats:
+    """With reverberation as a rule, and at times an echo."""
     if rng.random() < 0.2:
         return sound
     time = np.arange(int(rng.uniform(0.3, 2.2) * RATE)) / RATE

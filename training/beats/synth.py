@@ -18,6 +18,8 @@ VOWELS = (730, 1090, 2440), (530, 1840, 2480), (300, 2200, 3000), (570, 840, 241
 
 
 class Synth:
+    """FluidSynth with one sound font, whose latency it measures and takes out."""
+
     def __init__(self, font: Path) -> None:
         self.lib = lib = ctypes.CDLL(ctypes.util.find_library("fluidsynth"))
         lib.new_fluid_settings.restype = lib.new_fluid_synth.restype = c_void_p

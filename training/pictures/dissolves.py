@@ -82,6 +82,7 @@ def step(random) -> np.ndarray:
 
 
 def sequence(random, takes, photos) -> tuple[np.ndarray, np.ndarray]:
+    """The signs of a run of cells that may hold a transition, and which of them are mixed."""
     pictures, mixed, kind = shot(random, takes, photos), np.zeros(LENGTH, bool), random.random()
     if kind < 0.55:
         share = step(random)

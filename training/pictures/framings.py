@@ -17,6 +17,7 @@ FIGURE_HEIGHTS = {"ELS": (0.06, 0.22), "LS": (0.4, 0.9), "MS": (1.4, 2.0), "CU":
 
 
 def framings(root: Path) -> Iterator[tuple[np.ndarray, str]]:
+    """Each picture with its size."""
     random = np.random.default_rng(0)
     places, creatures = material.places(root), material.creatures(root)
     with Path(__file__).with_name("heads.tsv").open() as file:
@@ -44,6 +45,7 @@ def framings(root: Path) -> Iterator[tuple[np.ndarray, str]]:
 
 
 def around_head(random, photo: np.ndarray, row: dict[str, str]) -> Iterator[tuple[np.ndarray, str]]:
+    """Crops of one photo, sized by how much of each the head fills."""
     rows, columns = photo.shape[:2]
     x, y, head = float(row["x"]) * columns, float(row["y"]) * rows, float(row["height"]) * rows
     sides = [(min(rows, columns), row["size"])]
@@ -55,14 +57,16 @@ def around_head(random, photo: np.ndarray, row: dict[str, str]) -> Iterator[tupl
         left = np.clip(x - side * random.uniform(0.35, 0.65), 0, columns - side)
         top = np.clip(y - side * (0.33 if size == "MS" else 0.47), 0, rows - side)
         square = photo[int(top) : int(top + side), int(left) : int(left + side)]
-        yield cv2.resize(square, (SIDE, SIDE), interpolation=3 if side > SIDE else 2), size
+        yield cv2.resize(square, (SIDE, SIDE), interpolation=cv2.INTER_AREA if side > SIDE else cv2.INTER_CUBIC), size
 
 
 def is_on_plain_ground(photo: np.ndarray) -> bool:
+    """Whether the photo's rim is nearly one colour."""
     return np.concatenate([photo[2], photo[-3], photo[:, 2], photo[:, -3]]).std(axis=0).mean() < 30
 
 
 def in_landscape(random, place: np.ndarray, subject: np.ndarray, size: str) -> np.ndarray:
+    """A cut-out at the height that makes a shot of that size."""
     height = random.uniform(*FIGURE_HEIGHTS[size])
     ground = random_view(random, place, (SIDE, SIDE), 0.8 if size == "ELS" else 0.35)
     ground = cv2.GaussianBlur(ground, (0, 0), 0.1 + random.random() * height)

@@ -23,6 +23,7 @@ font = cache(ImageFont.truetype)
 
 
 def line_of_text(random, fonts) -> np.ndarray:
+    """The ink of a few random words."""
     words = ["".join(random.choice(LETTERS, random.integers(3, 10))) for _ in range(random.integers(1, 5))]
     text = pick(random, [str.upper, str.title, str.title, str.lower])(" ".join(words))
     face, bold = font(pick(random, fonts), 40), int(pick(random, [0, 0, 0, 1, 2]))
@@ -50,6 +51,7 @@ def block(random, lines) -> tuple[np.ndarray, np.ndarray]:
 
 
 def ground(random, photos) -> np.ndarray:
+    """A grey picture with no text in it."""
     kind = random.random()
     if kind < 0.12:
         corners = pick(random, [0, 255, random.uniform(0, 255)]) + random.normal(0, 10, (2, 2))
@@ -70,6 +72,7 @@ def ground(random, photos) -> np.ndarray:
 
 
 def sample(random, photos, lines) -> tuple[np.ndarray, np.ndarray]:
+    """A picture, and the share of each square of `STRIDE` pixels that level text covers."""
     picture, area = ground(random, photos), np.zeros((HEIGHT, WIDTH), np.float32)
     kind = random.random()
     if kind < 0.6:
@@ -83,7 +86,8 @@ def sample(random, photos, lines) -> tuple[np.ndarray, np.ndarray]:
             picture += (255 - colour - picture) * cv2.dilate(ink, np.ones((3, 3))) * random.uniform(0.3, 1)
         picture += (colour - picture) * ink * min(random.uniform(0.4, 1.6), 1)
     picture = cv2.GaussianBlur(picture, (3, 3), random.uniform(0.2, 0.7))
-    packed = cv2.imencode(".jpg", picture.clip(0, 255).astype(np.uint8), [1, int(random.integers(45, 98))])[1]
+    quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(45, 98))]
+    packed = cv2.imencode(".jpg", picture.clip(0, 255).astype(np.uint8), quality)[1]
     return cv2.imdecode(packed, 0), cv2.resize(area, None, fx=1 / STRIDE, fy=1 / STRIDE, interpolation=cv2.INTER_AREA)
 
 

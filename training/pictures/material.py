@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-MODELS = Path(__file__).parents[2] / "runtime/analysis/models"
+from cutspec.runtime.analysis.network import MODELS
 
 
 def _packed(root: Path, *names: str) -> list[Image.Image]:
@@ -44,10 +44,12 @@ def creatures(root: Path) -> list[np.ndarray]:
 
 
 def things(root: Path) -> list[np.ndarray]:
+    """Photos of everyday things."""
     return _arrays(_packed(root, "categorization"))
 
 
 def places(root: Path) -> list[np.ndarray]:
+    """Photos of monuments, and then wallpapers and landscapes."""
     files = [*root.glob("usr/share/backgrounds/**/*.jpg"), *root.glob("usr/share/palapeli/**/*.jpg")]
     return _arrays([*_packed(root, "explore_monuments"), *map(Image.open, sorted(files))])
 
@@ -85,6 +87,7 @@ def paste(ground: np.ndarray, cutout: np.ndarray, x: float, y: float, height: fl
 
 
 def fonts(root: Path) -> list[Path]:
+    """Those that have letters."""
     files = sorted(root.glob("usr/share/fonts/**/*.[ot]tf"))
     return [file for file in files if not re.search("D050|Symbols|Math", file.name)]
 
@@ -99,6 +102,7 @@ def random_view(random: np.random.Generator, picture: np.ndarray, size, least=0.
 
 
 def pick(random: np.random.Generator, choices):
+    """One of some choices, which may be arrays of different shapes."""
     return choices[random.integers(len(choices))]
 
 
@@ -121,7 +125,7 @@ def fit(network, batches, loss, steps: int, rate: float = 6e-3) -> None:
 
 
 def export(network, example: torch.Tensor, name: str, free: dict[int, str]) -> None:
-    MODELS.mkdir(exist_ok=True)
+    """Write the network into the package's models. `free` names the input's axes that may have any size."""
     axes = {"input": free}
     path = str(MODELS / f"{name}.onnx")
     torch.onnx.export(
@@ -130,6 +134,7 @@ def export(network, example: torch.Tensor, name: str, free: dict[int, str]) -> N
 
 
 def layer(inputs: int, outputs: int, **options) -> torch.nn.Module:
+    """A convolution, a normalisation and a ReLU."""
     options = {"kernel_size": 3, "padding": options.get("dilation", 1), "bias": False} | options
     return torch.nn.Sequential(
         torch.nn.Conv2d(inputs, outputs, **options), torch.nn.BatchNorm2d(outputs), torch.nn.ReLU()

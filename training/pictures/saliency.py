@@ -20,11 +20,13 @@ SAMPLES, STEPS = 16_000, 2400
 
 
 def from_photo(random, taught) -> np.ndarray:
+    """A part of a photo, with where the teacher looked as its fourth channel."""
     shape = round(72 * pick(random, [1.78, 1.78, 1.33, 2.35, 0.75])), 72
     return random_view(random, pick(random, taught), shape, 0.55)
 
 
 def from_cutouts(random, places, cutouts) -> np.ndarray:
+    """A landscape with one or two cut-outs, whose cover is its fourth channel."""
     ground = random_view(random, pick(random, places), (128, 72), 0.15)
     ground = cv2.GaussianBlur(ground, (0, 0), pick(random, [0.1, 0.1, 1, 2]))
     scene = np.dstack([ground, np.zeros((72, 128), np.uint8)])
@@ -39,6 +41,7 @@ def from_cutouts(random, places, cutouts) -> np.ndarray:
 
 
 def varied(random, scene: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The picture with its colours altered, and its target on the 16x9 grid."""
     scene = cv2.resize(scene, SIZE, interpolation=cv2.INTER_AREA)[:, :: pick(random, [1, -1])].astype(np.float32)
     picture = scene[..., random.permutation(3) if random.random() < 0.25 else [0, 1, 2]]
     grey = picture.mean(axis=2, keepdims=True)

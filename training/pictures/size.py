@@ -12,10 +12,10 @@ from safetensors.numpy import save_file
 
 from cutspec.dsl.values import SIZES
 from cutspec.runtime.analysis.clip.picture import picture_embedder
+from cutspec.runtime.analysis.network import MODELS
 from cutspec.runtime.analysis.prompts import class_vectors
 from cutspec.runtime.analysis.size import DESCRIPTIONS
 from training.pictures.framings import framings
-from training.pictures.material import MODELS
 
 USUAL_SHARES = 0.12, 0.3, 0.33, 0.2, 0.05
 """A guess at how common each size is in footage. It replaces the training pictures' own, arbitrary, shares."""

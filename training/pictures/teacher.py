@@ -11,10 +11,13 @@ WIDE, HEADS, LAYERS, PATCH, GRID = 384, 6, 12, 14, 37
 
 
 class Teacher:
+    """The small model's forward pass, written out to get at its attention."""
+
     def __init__(self) -> None:
         self.weights = load_file(hf_hub_download("facebook/dinov2-small", "model.safetensors"))
 
     def pair(self, name: str):
+        """A layer's weight and bias."""
         return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
 
     @torch.no_grad()
@@ -41,6 +44,7 @@ class Teacher:
         return ((spread - low) / (spread.max() - low)).clamp(0).reshape(rows, columns).numpy()
 
     def block(self, tokens, name: str):
+        """One transformer layer: the tokens after it, and its attention."""
         normal = functional.layer_norm(tokens, [WIDE], *self.pair(f"{name}.norm1"))
         query, key, value = (
             functional.linear(normal, *self.pair(f"{name}.attention.attention.{part}"))

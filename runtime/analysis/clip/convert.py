@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,8 +14,10 @@ import torch
 from open_clip.transformer import VisionTransformer
 
 from cutspec.dsl.diagnostics import error
+from cutspec.runtime.analysis.clip.model import FACTS
 from cutspec.runtime.analysis.clip.quantise import quantise
 from cutspec.runtime.analysis.clip.tokens import Tokenizer
+from cutspec.runtime.files import write_text
 
 
 class _FirstTokenOnly(torch.nn.Module):
@@ -81,10 +84,11 @@ def load(name: str) -> tuple[Any, Any]:
         model = open_clip.create_model(architecture, weights, require_pretrained=True)
         tokenizer = open_clip.get_tokenizer(architecture)
     except Exception as failure:
+        reason = str(failure).partition("\n")[0]
         raise error(
-            f"cannot get the CLIP model {name}: {str(failure).partition(chr(10))[0]}",
-            help="the first run downloads it from Hugging Face, so check the network; or set CUTSPEC_CLIP to "
-            "a folder that holds a model's open_clip_config.json and open_clip_model.safetensors",
+            f"cannot get the CLIP model {name}: {reason}",
+            help="the first run downloads it from Hugging Face, so check the network and the room on the disk; or set "
+            "CUTSPEC_CLIP to a folder that holds a model's open_clip_config.json and open_clip_model.safetensors",
         ) from failure
     finally:
         logging.disable(logging.NOTSET)
@@ -97,6 +101,7 @@ def load(name: str) -> tuple[Any, Any]:
 
 
 def convert(name: str, folder: Path) -> None:
+    """Fill an empty folder with the model's towers and tokenizer."""
     model, tokenizer = load(name)
     size = model.visual.preprocess_cfg["size"]
     side = size if isinstance(size, int) else size[0]
@@ -105,7 +110,10 @@ def convert(name: str, folder: Path) -> None:
     _export(_PictureTower(model), pixels, folder / "picture.onnx", {})
     _save(quantise(onnx.load(folder / "picture.onnx")), folder / "picture-int8.onnx")
     Tokenizer.save(tokenizer, folder / "tokens.npz")
-    (folder / "model.json").write_text(json.dumps({"name": name, "side": side}), encoding="utf-8")
+    for file in folder.iterdir():
+        with file.open("rb+") as written:
+            os.fsync(written.fileno())
+    write_text(folder / FACTS, json.dumps({"name": name, "side": side}))
 
 
 def _export(tower: torch.nn.Module, example: torch.Tensor, path: Path, free: dict[int, str]) -> None:

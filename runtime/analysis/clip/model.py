@@ -1,19 +1,22 @@
 """Which CLIP model is in use, and where its converted form lies."""
 
 import os
+import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from cutspec.dsl.diagnostics import tell
+from cutspec.dsl.diagnostics import error, tell
 from cutspec.runtime.files import cache_folder, content_hash, digest
 
 DEFAULT_MODEL = "ViT-B-32-quickgelu/openai"
+FACTS = "model.json"
+"""The last file that a conversion writes. A folder without it is not whole."""
 _CONVERSION = 1
 """Raise it when a conversion would give other embeddings."""
 _MODEL_FILES = {".json", ".safetensors", ".bin", ".pt", ".pth"}
 
 
 def model_name() -> str:
+    """As CUTSPEC_CLIP gives it."""
     return os.environ.get("CUTSPEC_CLIP") or DEFAULT_MODEL
 
 
@@ -29,18 +32,29 @@ def model_id() -> str:
 def model_folder() -> Path:
     """The converted model, which the first call on a machine downloads and converts."""
     folder = cache_folder("models") / model_id()
-    if folder.exists():
-        return folder
-    from filelock import FileLock
+    if not (folder / FACTS).exists():
+        from filelock import FileLock
 
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
-            tell(f"preparing the CLIP model {model_name()}; this happens once")
-            from cutspec.runtime.analysis.clip.convert import convert
-
-            with TemporaryDirectory(prefix=".cutspec-", dir=folder.parent) as scratch:
-                draft = Path(scratch, "model")
-                draft.mkdir()
-                convert(model_name(), draft)
-                draft.rename(folder)
+        tell(f"preparing the CLIP model {model_name()}; this happens once")
+        with FileLock(folder.with_suffix(".lock")):
+            if not (folder / FACTS).exists():  # unless another run has made it meanwhile
+                _prepare(folder)
     return folder
+
+
+def _prepare(folder: Path) -> None:
+    """Whatever a killed run left in the folder goes first, and a failure frees the disk again."""
+    from cutspec.runtime.analysis.clip.convert import convert
+
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        folder.mkdir()
+        convert(model_name(), folder)
+    except OSError as fault:
+        raise error(
+            f'cannot store the CLIP model in "{folder.parent}": {fault.strerror}',
+            help="make about 1 GB of room there, or set CUTSPEC_CACHE to another folder",
+        ) from fault
+    finally:
+        if not (folder / FACTS).exists():
+            shutil.rmtree(folder, ignore_errors=True)

@@ -10,7 +10,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from cutspec.dsl.diagnostics import tell
-from cutspec.runtime.analysis.clip.model import model_folder
+from cutspec.runtime.analysis.clip.model import FACTS, model_folder
 from cutspec.runtime.analysis.network import Network
 
 # In a plain onnxruntime build, Core ML is the way to Apple's GPU; CUDA comes with onnxruntime-gpu.
@@ -24,7 +24,7 @@ class PictureEmbedder:
     """
 
     def __init__(self, folder: Path, *, exact: bool = False) -> None:
-        self.side: int = json.loads((folder / "model.json").read_bytes())["side"]
+        self.side: int = json.loads((folder / FACTS).read_bytes())["side"]
         full = folder / "picture.onnx"
         self._tower = Network(full) if exact else _on_gpu(full) or Network(folder / "picture-int8.onnx")
 

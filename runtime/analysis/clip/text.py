@@ -17,6 +17,7 @@ def embed_texts(texts: Sequence[str]) -> NDArray[np.float32]:
 
 
 def cached_texts(texts: Sequence[str], folder: Path) -> NDArray[np.float32]:
+    """Embeddings of one text or more, each kept as a file in `folder`."""
     files = {text: folder / f"{digest(text)}.npy" for text in texts}
     found = {text: vector for text, file in files.items() if (vector := _read(file)) is not None}
     if unseen := [text for text in files if text not in found]:

@@ -28,6 +28,7 @@ class Tokenizer:
 
     @staticmethod
     def save(original: Any, path: Path) -> None:
+        """Write the tables of open_clip's tokenizer, for `load`."""
         number = original.encoder
         merges = sorted(original.bpe_ranks, key=original.bpe_ranks.get)
         np.savez(

@@ -39,6 +39,7 @@ def find_beats(odds: Floats) -> Floats:
 
 
 def chance(odds: Floats) -> Floats:
+    """From log-odds."""
     return np.asarray(0.5 + np.tanh(odds / 2) / 2)
 
 

@@ -16,6 +16,8 @@ VERSION = 5
 
 
 class Heard(Frozen):
+    """What the cache keeps of a song."""
+
     song: Song
     has_pulse: bool
 

@@ -23,23 +23,26 @@ class Pulse:
 
 
 def steady(tempo: float, offset: float, duration: float, meter: int | None) -> Pulse:
+    """Beats at one tempo, from `offset` to `duration`."""
     beats = offset + np.arange(np.ceil((duration - offset) * tempo / 60)) * 60 / tempo
     return Pulse(beats, beats[:: meter or _USUAL_METER], tempo)
 
 
 def listed(beats: Floats, meter: int | None) -> Pulse:
+    """Given beats, of which the first starts a bar."""
     return Pulse(beats, beats[:: meter or _USUAL_METER], _tempo(beats))
 
 
 def detect(bands: Floats, odds: Floats, meter: int | None = None) -> Pulse | None:
     """None for sound with no clear pulse. `bands` are compressed, and `odds` are the network's for them."""
     beats = _sounding(find_beats(odds[0]), bands, odds[0])
-    if len(beats) < 4 or clarity(odds[0], beats) < _CLEAR:
+    if len(beats) < 4 or _clarity(odds[0], beats) < _CLEAR:
         return None
     return Pulse(beats, beats[find_bars(odds, beats, meter)], _tempo(beats))
 
 
-def clarity(odds: Floats, beats: Floats) -> float:
+def _clarity(odds: Floats, beats: Floats) -> float:
+    """The network's mean certainty of the surest third of the beats."""
     sure = np.sort(chance(at_beats(odds, beats)))
     return float(sure[-max(4, len(sure) // 3) :].mean())
 

@@ -1,3 +1,4 @@
+import errno
 import json
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from PIL import Image
 
 from cutspec.dsl.diagnostics import CutspecError
 from cutspec.runtime.analysis.clip import embed_texts, model_id
-from cutspec.runtime.analysis.clip.model import DEFAULT_MODEL, model_folder
+from cutspec.runtime.analysis.clip.model import DEFAULT_MODEL, FACTS, model_folder
 from cutspec.runtime.analysis.clip.picture import PictureEmbedder, picture_embedder
 from cutspec.runtime.analysis.clip.text import compute_texts
 from cutspec.runtime.analysis.clip.tokens import Tokenizer
@@ -101,6 +102,21 @@ def test_a_model_in_a_folder(tmp_path, monkeypatch, own_cache):
     before = model_id()
     monkeypatch.setenv("CUTSPEC_CLIP", str(folder.rename(tmp_path / "moved")))
     assert model_id() == before != default
+
+
+def test_a_killed_conversion_and_a_full_disk_leave_nothing_in_the_way(monkeypatch, own_cache):
+    def fill_the_disk(name, folder):
+        (folder / "text.onnx").write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("cutspec.runtime.analysis.clip.convert.convert", fill_the_disk)
+    with pytest.raises(CutspecError, match=r"cannot store the CLIP model.*No space"):
+        model_folder()
+    killed = cache_folder("models") / model_id()
+    killed.mkdir()  # so the failure has removed it
+    (killed / "text.weights").write_text("half")
+    monkeypatch.setattr("cutspec.runtime.analysis.clip.convert.convert", lambda name, folder: (folder / FACTS).touch())
+    assert [file.name for file in model_folder().iterdir()] == [FACTS]
 
 
 def test_no_network_and_a_wrong_name_are_clear_errors(tmp_path, monkeypatch, own_cache):
