@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from cutspec.runtime.draft.phrases import LINKS, one_line
+from cutspec.runtime.draft.lengths import take_length
+from cutspec.runtime.draft.phrases import LINKS, one_line, whole_words
 
 CALM, LIVELY = 0.1, 0.95
 MOODS = {
@@ -15,38 +16,23 @@ MOODS = {
     LIVELY: "fast(?:er)?|quick(?:ly|er)?|rapid|energetic|high[- ]energy|intense|exciting|frantic|explosive|dynamic"
     "|epic|punchy|thrilling|furious|hectic|climax|adrenaline(?:[- ]\\w+ing)?|action(?:[- ]packed)?|speed(?:s|ing)? up",
 }
+"""Words, by the energy that they ask for."""
 SHAPES = {
     "1080x1920": "vertical|9:16|reels?|tiktok|portrait (?:format|mode|video)",
     "1080x1080": "(?:^|(?<=\\ba ))square(?= video| clip| edit| montage| ad\\b| format)|1:1",
 }
-NUMBERS: dict[str, float] = {
-    "a": 1,
-    "one": 1,
-    "two": 2,
-    "three": 3,
-    "four": 4,
-    "five": 5,
-    "ten": 10,
-    "fifteen": 15,
-    "twenty": 20,
-}
-NUMBERS |= {"thirty": 30, "forty": 40, "forty-five": 45, "sixty": 60, "ninety": 90, "half a": 0.5}
 SPELLED_OUT = dict.fromkeys(["text", "words", "titles", "captions", "subtitles", "writing"], "text on screen")
 """Words that CLIP understands better at more length."""
 
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w-])(?:{pattern})(?![\w'-])", re.IGNORECASE)
-
-
 _ON = r"(?: (?:it|off|out|up))?(?: (?:with|on|in|at|by))?"
-_TURNS = _words(
+_TURNS = whole_words(
     rf"(?P<first>(?:start|begin|open)(?:s|ing|ning)? (?:off |out )?(?:with|on|in|at|by)|(?:start|begin)(?:s|ing|ning)?"
     r"|(?:^|(?<=[.,;:] ))(?:open|first)|at first)"
     rf"|(?P<last>(?:end|finish|conclude)(?:s|es|ing)?{_ON}|clos(?:e|es|ing) (?:with|on)|finally|lastly)"
     r"|(?P<next>then|(?:^|(?<=[.,;:] ))next|after(?:wards| that)|followed by|later|in the middle"
     r"|(?:build|builds|building|move|moves|moving|cut|cuts|cutting|switch|leading)(?: up| on)? (?:to|into|towards?))"
 )
+"""Words of order, by the stage of the story that they begin."""
 _PUT_LAST = re.compile(r"([^.,;:]+?) (?:at|for|as) the (?:very )?(end|ending|finale)\b", re.IGNORECASE)
 _PUT_FIRST = re.compile(
     r"([^.,;:]+?) (?:(?:at|for|as) the (?:very )?(?:start|beginning|opening)\b"
@@ -54,33 +40,27 @@ _PUT_FIRST = re.compile(
     re.IGNORECASE,
 )
 _JOURNEY = re.compile(r"\bfrom ([^.,;:]+?) to (?=\w)", re.IGNORECASE)
-_NOT = _words(
+_NOT = whole_words(
     r"no|not|without|never|nothing(?: with| of)?|none of|avoid(?:ing)?|except(?: for)?|exclud(?:e|ing)|skip"
     r"|(?:leave|keep|cut) out|(?:do not|don't|dont)(?: (?:show|use|include|want))?"
 )
 _CLAUSES = re.compile(r"[.;:!?()]+(?: |$)|[;(]| [-\u2013\u2014]+ |\u2014|\bbut\b", re.IGNORECASE)
 _ITEMS = re.compile(r",|(?<!black) (?:and|or|nor|plus|&) |^(?:and|or) ", re.IGNORECASE)
-_LENGTH = _words(
-    rf"(?:(?:about|around|roughly|lasting|for|in) )?(\d+(?:\.\d+)?|{'|'.join(NUMBERS)})"
-    r"(?:[- ]?(minutes?|mins?|seconds|secs?|(?<!\ba )second)|(?<=\d)(?<!\d{4})(?<!the \d0)(?<!\ban 80)s)(?:[- ]long)?"
-)
-_COMPOUND = re.compile(r"(?i)min\w*,? (?:and )?\w+ ?s")
-_RHYTHM = re.compile(
-    rf"(?i)\b(?:every|each|first|last|final) {_LENGTH.pattern}|{_LENGTH.pattern} (?:each|per \w+|shots)"
-)
-"""Lengths that are not the edit's."""
-_CLOCK = _words(r"(?!9:16)(\d{1,2}):([0-5]\d)(?: long)?")
+_LINE_BREAK = re.compile(r"\s*\n[\s*\u2022-]*")
+"""With the bullet that may follow it."""
 _TITLE = re.compile(r"(?i)(?:with )?(?:the |a )?(?:titled?|called|named):? [\"\u201c]([^\"\u201d]+)[\"\u201d]")
-_MOOD = _words(rf"(?:(?:very|too|really|more) )?(?:{'|'.join(MOODS.values())})(?:[- ](?:paced|moving|cut|cuts))?")
+_MOOD = whole_words(rf"(?:(?:very|too|really|more) )?(?:{'|'.join(MOODS.values())})(?:[- ](?:paced|moving|cut|cuts))?")
 _RESUMING = re.compile(
     rf"(?i), (?=(?:and )?(?:just|only|show|keep|make|use|with|mostly|lots|{'|'.join(MOODS.values())})\b)"
 )
+"""A comma after which a list of things to avoid is over."""
 _PRODUCT = (
     "videos?(?! games?)|montage|mashup|edit|reel|trailer|teaser|promo|ad|advert|story|tribute|portrait|compilation"
     "|recap|(?<!white )film|movie|piece|clips?|shots?|footage|scenes?|moments|highlights|bits|sequence|documentary"
 )
 _SPELL = r"^(?:an? |the |our |my )?(?:life|day|morning|afternoon|evening|time|trip|journey|adventure) (?:in|at|to|of)\b"
 _FRAME = re.compile(rf"(?i)^.*?\b(?:{_PRODUCT}) (?:of|about|with|on|showing|featuring|from|that shows)\b|{_SPELL}")
+"""Words that lead up to the subject, such as "a montage of"."""
 _PURPOSE = re.compile(r"(?i)\b(?:for|(?:cut|set|synced|timed) to|to the (?:beat|music)|that feels?)\b.*")
 _IDLE = (
     rf"{_PRODUCT}|make|create|cut|cuts|give|me|i|we|i'd|want|need|would|like|please|show|shows|showing|use|include|keep"
@@ -89,6 +69,7 @@ _IDLE = (
     "|tone|music|song|beat|energy|build|building|things|stuff|my|our|this|these|finish|ending|finale|note"
 )
 _EDGES = re.compile(rf"(?i)^(?:(?:(?:an?|the) )?(?:{_IDLE}|{LINKS})(?: |$))+|(?:(?:^| )(?:{_IDLE}|{LINKS}|an?|the))+$")
+"""Words at either end of a phrase that name nothing to see."""
 LONGEST = 2000
 """Characters of a brief."""
 
@@ -103,6 +84,8 @@ class Act:
 
 @dataclass
 class Brief:
+    """What was read from a brief. `size` is an `output` size, such as 1080x1920."""
+
     text: str
     acts: list[Act]
     avoid: list[str]
@@ -116,19 +99,20 @@ class Brief:
 
 
 def read_brief(written: str) -> Brief:
+    """The title, the shape and the length are taken out in turn. The words that remain tell the story."""
     title = _TITLE.search(written)
-    text = one_line(
-        re.sub(r"\s*\n[\s*\u2022-]*", ". ", _TITLE.sub(",", written).strip(" \n*-\u2022")).replace("\u2019", "'")
-    )
-    size = next((size for size, words in SHAPES.items() if _words(words).search(text)), None)
-    text = _words(SHAPES[size]).sub("video", text) if size else text
-    text = _RHYTHM.sub(",", text)
-    lengths = [
-        (NUMBERS.get(number.lower()) or float(number)) * (60 if unit.lower().startswith("m") else 1)
-        for number, unit in _LENGTH.findall(text)
-    ]
-    lengths += [60 * int(minutes) + int(seconds) for minutes, seconds in _CLOCK.findall(text)]
-    text = _CLOCK.sub("", _LENGTH.sub("", text))
+    text = _LINE_BREAK.sub(". ", _TITLE.sub(",", written).strip(" \n*-\u2022"))
+    text = one_line(text.replace("\u2019", "'"))
+    size = next((size for size, words in SHAPES.items() if whole_words(words).search(text)), None)
+    if size:
+        text = whole_words(SHAPES[size]).sub("video", text)
+    seconds, text = take_length(text)
+    acts, avoid = _story(text)
+    return Brief(one_line(written), acts, avoid, seconds, (title and one_line(title[1])) or None, size)
+
+
+def _story(text: str) -> tuple[list[Act], list[str]]:
+    """The acts in order, and what to avoid. Other ways to give an order are first reworded as "start" and "end"."""
     text = _PUT_FIRST.sub(r" start with \1;", _PUT_LAST.sub(r" end with \1;", text))
     stages: dict[str, list[Act]] = {"theme": [], "first": [], "next": [], "last": []}
     avoid: list[str] = []
@@ -136,14 +120,7 @@ def read_brief(written: str) -> Brief:
         act = _act(words, avoid, opening=not any(stages.values()))
         if act.subjects or act.energy is not None:
             stages[stage].append(act)
-    return Brief(
-        one_line(written),
-        _in_order(**stages),
-        list(dict.fromkeys(avoid)),
-        sum(lengths) if lengths and _COMPOUND.search(written) else max(lengths, default=None),
-        one_line(title[1]) or None if title else None,
-        size,
-    )
+    return _in_order(**stages), list(dict.fromkeys(avoid))
 
 
 def _stages(text: str) -> list[tuple[str, str]]:

@@ -18,6 +18,8 @@ CENTRAL = 3
 
 @dataclass(frozen=True, eq=False)
 class Cluster:
+    """Cells that look alike. A sight is a shot, or some seconds of a long one."""
+
     cells: Mask
     centre: Floats
     """Its mean embedding."""

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from cutspec.compiler.length import MAX_SECONDS
-from cutspec.dsl.diagnostics import CutspecError, error, tell, warn
-from cutspec.dsl.load import load_recipe
+from cutspec.dsl.diagnostics import error, tell, warn
 from cutspec.dsl.recipe import Music
 from cutspec.runtime.draft.brief import LONGEST, read_brief
 from cutspec.runtime.draft.embedded.backend import Embedded
@@ -29,6 +27,8 @@ from cutspec.runtime.library.styles import learn
 
 @dataclass(frozen=True)
 class Draft:
+    """What `draft` wrote."""
+
     recipe: Path
     sections: int
     shots: int
@@ -91,6 +91,7 @@ def summary_of(*paths: AnyPath) -> Summary:
 
 
 def choose_backend(server: str | None, model: str | None, key: str | None, timeout: float) -> Backend:
+    """The server that the arguments or the environment name, and otherwise the embedded back end."""
     usual = os.environ.get("CUTSPEC_SERVER")
     if not (server := server or usual):
         if model or key:
@@ -131,34 +132,22 @@ def _note_gaps(sketch: Sketch, holdings: Holdings) -> None:
 
 
 def _check(sketch: Sketch, force: bool) -> None:
-    """Every fault that shows before any analysis."""
+    """Raise for every fault that shows before any analysis."""
     if sketch.path.suffix.lower() != ".cut" or sketch.path.is_dir():
         raise error(f'"{sketch.path.name}" is no name for a recipe', help='give a file name like "trip.cut"')
     _refuse_to_replace(sketch.path, force)
-    if sketch.brief.seconds is not None and not 1 <= sketch.brief.seconds <= MAX_SECONDS / 6:
+    if sketch.brief.seconds is not None and not 1 <= sketch.brief.seconds <= 3600:
         raise error("a draft may last from a second to an hour", help="change the length that the brief states")
     if not sketch.footage:
         raise error("there is no footage to use", help="name a folder with `--footage`")
     files = [path for path in (sketch.music.path if sketch.music else None, sketch.reference) if path]
     for path in [*sketch.footage, *files]:
-        if not _can_be_named(sketch, path):
-            raise error(
-                f"a recipe cannot name {str(path)!r}", help="rename it, without backslashes, quotes or line breaks"
-            )
+        sketch.name_of(path)
     for path in sketch.footage:
         find_footage(path)
     for path in files:
         if not path.is_file():
             raise missing(path)
-
-
-def _can_be_named(sketch: Sketch, path: Path) -> bool:
-    try:
-        return [
-            footage.path for footage in load_recipe(sketch.path, text=f"footage {sketch.name_of(path)}").footage
-        ] == [path]
-    except CutspecError:
-        return False
 
 
 def _refuse_to_replace(path: Path, force: bool) -> None:

@@ -25,6 +25,8 @@ MARGIN = 0.005
 
 @dataclass(frozen=True)
 class Holding:
+    """The free footage for a query."""
+
     seconds: float
     """Of screen time that it is worth."""
     takes: int
@@ -34,6 +36,8 @@ class Holding:
 
 
 class Holdings:
+    """A ledger of the library by query. A take is a shot of the library; `allowed` is the cells not avoided."""
+
     def __init__(self, library: Library) -> None:
         self.library = library
         self.allowed: Mask = library.in_footage.copy()
@@ -54,6 +58,7 @@ class Holdings:
         )
 
     def query(self, text: str) -> Query:
+        """A text as the solver will gauge it."""
         self.learn([text])
         return self._queries[text]
 
@@ -72,20 +77,23 @@ class Holdings:
             self._demand += 100 * self.shown(text)
 
     def shown(self, text: str) -> Mask:
-        return (
-            self.allowed if text == ANY else self.allowed & self.library.memo(("sure", text), lambda: self._sure(text))
-        )
+        """The allowed cells that clearly show a query, spent or not."""
+        if text == ANY:
+            return self.allowed
+        return self.allowed & self.library.memo(("sure", text), lambda: self._sure(text))
 
     def _sure(self, text: str) -> Mask:
         """Stricter than the solver's floor: a picture must not be much better described by everyday things."""
         library, query = self.library, self.query(text)
         contrast = key_contrast(library, text)
         lead = key_scores(library, [text])[0] - library.memo("rivals", lambda: _rivals(library))
-        least = min(0, lead[np.argsort(np.where(library.in_footage[library.key_cell], contrast, -1))[-3:]].max() - LEAD)
+        clearest = np.argsort(np.where(library.in_footage[library.key_cell], contrast, -1))[-3:]
+        least = min(0, lead[clearest].max() - LEAD)
         sure: Mask = ((contrast >= query.floor) & (lead >= least) & query.served)[library.key]
         return sure
 
     def has(self, text: str) -> bool:
+        """Whether a query is shown for long enough to make a shot."""
         return bool(len(self._stretches(self.shown(text))[0]))
 
     def ground(self, text: str) -> str | None:
@@ -99,9 +107,11 @@ class Holdings:
         return next((version for version in found if self.best(version) >= best - MARGIN), None)
 
     def grounded(self, texts: Iterable[str]) -> list[str]:
+        """Those of some phrases that the footage bears out, each as `ground` gives it."""
         return list(dict.fromkeys(filter(None, map(self.ground, filter(None, texts)))))
 
     def best(self, text: str) -> float:
+        """A query's mean contrast in the three keys that show it best."""
         return float(np.sort(key_contrast(self.library, text)[self.allowed[self.library.key_cell]])[-3:].mean())
 
     def overlap(self, text: str, other: str) -> float:
@@ -123,6 +133,7 @@ class Holdings:
         return self.measure(np.logical_or.reduce([self.shown(text) for text in texts]))
 
     def measure(self, cells: Mask) -> Holding:
+        """What is still free of some cells."""
         _, takes, seconds, worth = self._stock(cells)
         worth = np.minimum(worth, np.bincount(takes, seconds, len(worth)))
         movement = float(self._movement[cells].mean()) if cells.any() else 0.5
@@ -144,7 +155,10 @@ class Holdings:
         return first, self.library.shot[first], seconds, worth
 
     def lay(self, text: str, lengths: Sequence[float], *, spend: bool = False) -> int:
-        """How many of some shot lengths, in order, a query can fill without showing one take twice in a row."""
+        """How many of some shot lengths, in order, a query can fill without showing one take twice in a row.
+
+        With `spend`, that footage is gone for later segments.
+        """
         library = self.library
         first, takes, seconds, worth = self._stock(self.shown(text))
         starts, before = library.start[first], self._last_take

@@ -22,6 +22,7 @@ MOODS = "calm", "easy", "steady", "lively", "driving"
 
 
 def write_montage(sketch: Sketch, material: Material, backend: Backend) -> None:
+    """Add the sketch's sections, and settle where its music starts and how it ends."""
     song = hear(sketch.music) if sketch.music else None
     holdings, acts = material.holdings, material.brief.acts
     supplies = [sum(map(holdings.capacity, holdings.grounded(act.subjects))) for act in acts]
@@ -46,6 +47,7 @@ def write_montage(sketch: Sketch, material: Material, backend: Backend) -> None:
 
 
 def _suitable_length(material: Material, supplies: list[float], longest: float) -> float:
+    """As long as the footage can fill with a choice left. `supplies` is the seconds of it for each act."""
     holdings = material.holdings
     everything = holdings.left(ANY).seconds
     seconds = SHARE * everything
@@ -71,13 +73,13 @@ def _close(sketch: Sketch) -> None:
 
 def _direct(sketch: Sketch, scene: Scene, passage: Passage, material: Material, backend: Backend) -> None:
     segments, left = sketch.sections[-1].segments, passage.bars
-    turn = 0
+    done = 0
     while left:
-        cue = Cue(scene, passage, left, sketch.segments, turn)
+        cue = Cue(scene, passage, left, sketch.segments, done)
         segment = backend.direct(material, cue)
         shots = shots_of(segment.pace, segment.bars * passage.meter)
         material.holdings.lay(segment.show[0] if segment.show else ANY, seconds_of(shots, cue), spend=True)
-        left, turn = left - segment.bars, turn + 1
+        left, done = left - segment.bars, done + 1
         if segments and _runs_on(segments[-1], segment, passage):
             segments[-1].bars += segment.bars
         else:
@@ -86,8 +88,9 @@ def _direct(sketch: Sketch, scene: Scene, passage: Passage, material: Material, 
 
 def _runs_on(before: Segment, after: Segment, passage: Passage) -> bool:
     """Whether a viewer would take two segments for one."""
-    whole_patterns = before.pace and before.bars * passage.meter % sum(before.pace) == 0
-    return bool(whole_patterns) and (before.show, before.pace, before.sizes) == (after.show, after.pace, after.sizes)
+    repeats = before.pace and before.pace == after.pace and before.bars * passage.meter % sum(before.pace) == 0
+    alike = (before.show, before.sizes, before.auto) == (after.show, after.sizes, after.auto)
+    return alike and bool(before.auto or repeats)
 
 
 def _describe(scene: Scene, passage: Passage) -> str:

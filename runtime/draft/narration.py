@@ -39,6 +39,7 @@ def read_paragraphs(path: Path) -> list[list[str]]:
 
 
 def write_narration(sketch: Sketch, material: Material, backend: Backend, script: list[list[str]] | None) -> None:
+    """Add a section for each paragraph of the script. Without one, the back end writes it."""
     if script:
         queries = iter(backend.illustrate(material, [sentence for paragraph in script for sentence in paragraph]))
         paragraphs = [list(map(Line, paragraph, islice(queries, len(paragraph)))) for paragraph in script]

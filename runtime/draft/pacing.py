@@ -29,6 +29,7 @@ def shots_of(pace: tuple[int, ...], beats: int) -> list[int]:
 
 
 def seconds_of(shots: list[int], cue: Cue) -> list[float]:
+    """Shot lengths in beats, as seconds. A passage's first shot also covers its lead-in."""
     lead_in = 0 if cue.done else cue.passage.lead_in
     return [beats * cue.passage.beat + lead_in * (not number) for number, beats in enumerate(shots)]
 

@@ -22,6 +22,8 @@ LATE_START = 0.15
 
 @dataclass(frozen=True)
 class Excerpt:
+    """The stretch of the music that the edit takes."""
+
     music: Music | None
     """With its `from`, and `loop` if it is too short."""
     passages: list[Passage]
@@ -42,12 +44,12 @@ def choose_excerpt(
     count = max(1, floor(clock.bars.position(exact(seconds)) + HALF))
     fitting = max(1, floor(clock.bars.position(clock.available))) if clock.available and not clock.loop else None
     count = min(count, fitting or count)
+    # A run is the numbers of a passage's bars. At first there is one for each part of the song.
     runs = [list(bars) for _, bars in groupby(range(count), lambda bar: clock.part(clock.bars.time(bar + HALF)))]
     if not exact_length and len(runs) > 1 and count != fitting and len(runs[-1]) <= count / 6:
         runs.pop()  # Better to end with a part than just inside the next.
-    runs = _divided(
-        _turned(_joined(runs), shares), len(acts), float(clock.bars.time(count) - clock.bars.time(0)) / count
-    )
+    bar_seconds = float(clock.bars.time(count) - clock.bars.time(0)) / count
+    runs = _divided(_turned(_joined(runs), shares), len(acts), bar_seconds)
     passages = [_passage(clock, bars) for bars in runs]
     passages[0] = replace(passages[0], lead_in=float(clock.bars.time(0)))
     return Excerpt(music, passages, clock.beats.next(clock.bars.time(0)), runs[-1][-1] + 1 == fitting)
@@ -91,10 +93,8 @@ def _turned(runs: list[list[int]], shares: Floats) -> list[list[int]]:
     for turn, (before, after) in zip(shares.cumsum() * count, pairwise(shares * count), strict=False):
         slack = 0.3 * min(before, after)
         if all(abs(border - turn) > max(slack, 0.5) for border in borders):
-            start, phrase = (
-                max(border for border in borders if border < turn),
-                4 if slack >= 2 else 2 if slack >= 1 else 1,
-            )
+            start = max(border for border in borders if border < turn)
+            phrase = 4 if slack >= 2 else 2 if slack >= 1 else 1
             borders.add(min(start + round((turn - start) / phrase) * phrase, count))
     return [list(range(first, last)) for first, last in pairwise(sorted(borders))]
 

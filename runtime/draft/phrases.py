@@ -15,15 +15,24 @@ _QUALITY = re.compile(
 )
 
 
-def one_line(text: str) -> str:
-    """Text that is safe in a string, a comment and a terminal: no line break, control character or double quote."""
+def whole_words(pattern: str) -> re.Pattern[str]:
+    """The pattern in any case, and never as part of a longer or hyphenated word."""
+    return re.compile(rf"(?<![\w-])(?:{pattern})(?![\w'-])", re.IGNORECASE)
+
+
+def printable(text: str) -> str:
+    """Text that is safe in a comment and a terminal: single spaces stand for line breaks and control characters."""
     unsafe = ("Cc", "Cs", "Zl", "Zp")
-    kept = "".join(" " if unicodedata.category(sign) in unsafe else sign for sign in text)
-    return " ".join(kept.replace('"', "'").split())
+    return " ".join("".join(" " if unicodedata.category(sign) in unsafe else sign for sign in text).split())
+
+
+def one_line(text: str) -> str:
+    """Printable text with no double quotes, fit to stand between a pair of them."""
+    return printable(text).replace('"', "'")
 
 
 def subject_and_setting(phrase: str) -> tuple[str, str]:
-    """ "a dog in a park" is about "a dog", and set in "a park"."""
+    """The phrase "a dog in a park" is about "a dog", and set in "a park"."""
     subject, *setting = _LINK.split(phrase, maxsplit=1)
     return subject, "".join(setting)
 
@@ -47,4 +56,5 @@ def name_for(phrase: str) -> str:
 
 
 def listed(things: Sequence[str]) -> str:
+    """As in "a, b and c"."""
     return " and ".join(filter(None, [", ".join(things[:-1]), *things[-1:]]))

@@ -23,6 +23,8 @@ class Topic(Frozen):
 
 
 class Summary(Frozen):
+    """What the footage shows, with the largest topics first."""
+
     overview: str
     topics: tuple[Topic, ...]
 
@@ -63,16 +65,22 @@ class Scene:
     name: str
     keywords: tuple[str, ...]
     energy: float
+    has_mood: bool = False
+    """Whether the brief has a say in that energy, and not the music alone."""
 
 
 @dataclass(frozen=True)
 class Outline:
+    """The Screenwriter's plan for the whole edit."""
+
     scenes: Sequence[Scene]
     avoid: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Pinned:
+    """A window that the validator chose for a segment's shot. `start` is None for a photo."""
+
     position: int
     source: Path
     start: float | None
@@ -91,6 +99,8 @@ class Segment:
     heuristic: Heuristic = "balanced"
     sizes: tuple[Size, ...] = ()
     """Shot sizes to prefer."""
+    auto: bool = False
+    """Whether the recipe leaves the pace to `pace auto`. `pace` then only estimates the footage that it takes."""
     say: str | None = None
     hold: int | None = None
     """Seconds, more than the sentence takes, so that it gets a single shot."""
@@ -116,6 +126,8 @@ class Cue:
 
 @dataclass(frozen=True)
 class Verdict:
+    """The validator's choice among the candidates for a segment."""
+
     winner: int | None
     """None if no candidate will do."""
     looser: Sequence[str] = ()
@@ -124,19 +136,25 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Line:
+    """A sentence of narration, and the query for its pictures."""
+
     say: str
     show: str
 
 
 class Backend(Protocol):
+    """Plays every role: `Embedded` by itself, and `Served` by asking a server."""
+
     identity: object
     """What tells its captions from another's."""
     fallbacks: list[str]
     """The steps that it had to leave to the embedded back end."""
 
-    def captions(self, clusters: Sequence[Cluster]) -> list[str]: ...
+    def captions(self, clusters: Sequence[Cluster]) -> list[str]:
+        """A phrase for what each cluster shows."""
 
-    def overview(self, topics: Sequence[Topic]) -> str: ...
+    def overview(self, topics: Sequence[Topic]) -> str:
+        """A sentence on the footage as a whole."""
 
     def outline(self, material: Material, passages: Sequence[Passage]) -> Outline:
         """The Screenwriter: one scene for each passage."""

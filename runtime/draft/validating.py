@@ -50,6 +50,7 @@ def _unheard() -> Iterator[None]:
 
 
 def try_out(sketch: Sketch, library: Library) -> Trial:
+    """Solve a sketch as it stands. Raises `CutspecError` if no edit keeps its rules."""
     with _unheard():
         solved = solve(prepare(load_recipe(sketch.path, text=recipe_text(sketch)), library).setting)
     slots = solved.problem.setting.graph.slots

@@ -9,19 +9,21 @@ from pathlib import Path
 
 from cutspec.compiler.clock import spell
 from cutspec.dsl.formatting import format_recipe
+from cutspec.dsl.quoting import path_literal, text_literal
 from cutspec.dsl.recipe import Music
 from cutspec.runtime.draft.brief import Brief
 from cutspec.runtime.draft.pacing import shots_of
-from cutspec.runtime.draft.phrases import one_line
+from cutspec.runtime.draft.phrases import one_line, printable
 from cutspec.runtime.draft.roles import Passage, Segment
 from cutspec.runtime.edit.plain import relative
-from cutspec.runtime.edit.starter import quoted
 
 WIDTH = 100
 
 
 @dataclass
 class Section:
+    """The segments of one passage, or of one paragraph of narration."""
+
     name: str
     segments: list[Segment]
     passage: Passage | None = None
@@ -44,20 +46,22 @@ class Sketch:
     seconds: float | None = None
     """Only if the user stated them."""
     pickup: int = 0
+    """Beats before the first bar."""
     fade: bool = True
     repeats: bool = False
+    """Whether the footage fills the edit only with `reuse freely`."""
 
     @property
     def segments(self) -> list[Segment]:
         return [segment for section in self.sections for segment in section.segments]
 
     def name_of(self, path: Path) -> str:
-        """As a string of the recipe."""
-        name = relative(path, self.path.parent) + "/" * path.is_dir()
-        return quoted("./" * name.startswith("~") + name)
+        """As a literal of the recipe. Raises `CutspecError` for a name that no recipe can hold."""
+        return path_literal(relative(path, self.path.parent) + "/" * path.is_dir())
 
 
 def recipe_text(sketch: Sketch) -> str:
+    """As `cutspec fmt` would lay it out."""
     lines = [*_comment(f"Brief: {sketch.brief.text}")] if sketch.brief.text else []
     lines += [*(line for note in sketch.notes for line in _comment(note)), "", *_head(sketch)]
     seen: Counter[str] = Counter()
@@ -69,13 +73,11 @@ def recipe_text(sketch: Sketch) -> str:
 
 
 def _string(text: str) -> str:
-    return quoted(one_line(text))
+    return text_literal(one_line(text))
 
 
 def _comment(text: str) -> Iterator[str]:
-    """Quotes do no harm in a comment."""
-    safe = '"'.join(one_line(f"<{part}>")[1:-1] for part in text.split('"'))
-    return (f"# {line}" for line in textwrap.wrap(safe, WIDTH, break_on_hyphens=False))
+    return (f"# {line}" for line in textwrap.wrap(printable(text), WIDTH, break_on_hyphens=False))
 
 
 def _head(sketch: Sketch) -> Iterator[str]:
@@ -134,15 +136,20 @@ def _directives(sketch: Sketch, section: Section, segment: Segment) -> Iterator[
         yield f"prefer size in ({', '.join(segment.sizes)})"
     if segment.hold:
         yield f"pace {segment.hold}s  # One shot: no other take shows this."
-    elif (pace := list(segment.pace)) and section.passage and not sketch.reference:
-        remark = ""
-        if sketch.pickup and segment is sketch.segments[0]:
-            first, *rest = shots_of(segment.pace, segment.bars * section.passage.meter)
-            pace, remark = [first + sketch.pickup, *rest], "  # The first shot takes the pickup too."
-        beats = f"{' '.join(map(str, pace))} beat{'s' * (pace != [1])}"
-        yield f"pace {beats if sketch.music else ' '.join(spell(shot / 2) for shot in pace)}{remark}"
+    elif segment.pace and section.passage and not (segment.auto or sketch.reference):
+        yield _pace(sketch, segment, section.passage.meter)
     if segment.heuristic != "balanced":
         yield f"heuristic {segment.heuristic}"
     if pin := segment.pin:
         start = "" if pin.start is None else f" from {round(pin.start, 3)}s"
         yield f"pin {pin.position} {sketch.name_of(pin.source)}{start}  # Judged better than the solver's first choice."
+
+
+def _pace(sketch: Sketch, segment: Segment, meter: int) -> str:
+    if not sketch.music:
+        return f"pace {' '.join(spell(beats / 2) for beats in segment.pace)}"
+    pace, remark = list(segment.pace), ""
+    if sketch.pickup and segment is sketch.segments[0]:
+        first, *rest = shots_of(segment.pace, segment.bars * meter)
+        pace, remark = [first + sketch.pickup, *rest], "  # The first shot takes the pickup too."
+    return f"pace {' '.join(map(str, pace))} beat{'s' * (pace != [1])}{remark}"

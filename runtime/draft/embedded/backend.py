@@ -5,6 +5,8 @@ from cutspec.runtime.draft.embedded import captions, director, judge, narrator, 
 
 
 class Embedded:
+    """Each role is a plain function of its own module. No step ever falls back."""
+
     def __init__(self) -> None:
         self.identity: object = model_id()
         self.fallbacks: list[str] = []

@@ -19,7 +19,7 @@ CLEAR_SETTING, GAIN = 0.045, 0.007
 """A setting has to be this much nearer than the others, and to bring its caption this much nearer."""
 
 
-def settings() -> list[str]:
+def _settings() -> list[str]:
     return files("cutspec.runtime.draft.embedded").joinpath("settings.txt").read_text(encoding="utf-8").splitlines()
 
 
@@ -28,7 +28,7 @@ def captions(clusters: Sequence[Cluster]) -> list[str]:
     centres = np.stack([cluster.centre for cluster in clusters])
     scores = centres @ thing_vectors().T - np.isin(things(), list(NO_SUBJECTS))
     subjects = [things()[number] for number in scores.argmax(axis=1)]
-    places = settings()
+    places = _settings()
     nearness = centres @ class_vectors(tuple((place,) for place in places)).T
     placed = [
         f"{subject} {next(places[number] for number in order if not _repeats(subject, places[number]))}"
@@ -44,4 +44,5 @@ def _repeats(subject: str, setting: str) -> bool:
 
 
 def overview(topics: Sequence[Topic]) -> str:
+    """One sentence that names the largest topics."""
     return f"Mostly {listed([topic.caption for topic in topics[:4]])}."

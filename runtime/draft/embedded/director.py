@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from math import log
+from statistics import fmean
 
 import numpy as np
 
@@ -14,6 +15,8 @@ CALM_SHOT, FULL_SHOT = 4.5, 1.0
 """The seconds that a shot should last at the lowest and the highest energy."""
 SHORTEST_SHOT, LONGEST_SHOT = 0.55, 7.5
 LONGEST_SEGMENT = 16.0
+UNEVEN = 0.2
+"""What a pace of mixed lengths costs: its short shots fall where they will, and not where the music is loud."""
 SEVERAL_TAKES = 4
 MUCH_THE_SAME = 0.6
 FRAMINGS: tuple[tuple[Size, ...], ...] = ("CU", "ECU"), ("ELS", "LS")
@@ -22,19 +25,20 @@ SAME_FOOTAGE = 0.85
 
 
 def direct(material: Material, cue: Cue) -> Segment:
-    """Keywords take turns, in order. When they run out of footage, what is most like them follows."""
+    """The next segment. Keywords take turns; when they run out of footage, what is most like them follows."""
     holdings = material.holdings
     keywords = [ANY if word == ANY else holdings.ground(word) for word in cue.scene.keywords]
     wanted = list(dict.fromkeys(word for word in keywords if word is not None)) or [ANY]
-    due = wanted[cue.done :] or [*wanted[cue.done % len(wanted) :], *wanted[: cue.done % len(wanted)]]
+    turn = cue.done % len(wanted)
+    due = wanted[cue.done :] or [*wanted[turn:], *wanted[:turn]]
+    # Keywords that still wait for their first turn keep a bar each, and share the rest by their footage.
     claims = np.sqrt([holdings.left(word).seconds + 0.1 for word in due])
     waiting = min(len(wanted[cue.done + 1 :]), cue.bars - 1)
     bars = cue.bars * claims[0] / claims.sum() if waiting else cue.bars
     for keyword in dict.fromkeys([*due, *wanted]):
-        if segment := _fit(material, _varied(material, keyword, cue), cue, bars, waiting) or _fit(
-            material, keyword, cue, bars, waiting
-        ):
-            return segment
+        for query in dict.fromkeys([_varied(material, keyword, cue), keyword]):
+            if segment := _fit(material, query, cue, bars, waiting):
+                return segment
     for query in stand_ins(material, wanted[0]):
         if segment := _fit(material, query, cue, bars, waiting):
             related = [*wanted, *_siblings(material, wanted[0])]
@@ -89,23 +93,32 @@ def _sizes(material: Material, query: str, cue: Cue, seconds: float) -> tuple[Si
 
 
 def _fit(material: Material, query: str, cue: Cue, bars: float, waiting: int) -> Segment | None:
-    """The pace and length nearest to what is wanted, of those that the query's footage can fill."""
-    passage, before = cue.passage, cue.earlier[-1] if cue.earlier else None
+    """The pace and length nearest to what is wanted, of those that the query's footage can fill.
+
+    `pace auto` follows the music already. So the pace is written only for a mood of the brief's, or when the whole
+    library is down to its last takes, which `pace auto` would hold in reserve.
+    """
+    passage = cue.passage
     wanted = CALM_SHOT * (FULL_SHOT / CALM_SHOT) ** cue.scene.energy
     bars /= np.ceil(bars * passage.meter * passage.beat / LONGEST_SEGMENT)
-    options = []
-    for pace in _paces(passage.meter, passage.beat):
-        for length in possible_bars(material.holdings, query, pace, cue):
-            shots = shots_of(pace, length * passage.meter)
-            if length <= cue.bars - waiting and len(shots) >= len(pace):
-                misfit = 1.5 * abs(log(float(np.mean(shots)) * passage.beat / wanted)) + 0.6 * abs(log(length / bars))
-                misfit += 0.2 * bool(before and before.pace == pace) + 0.1 * (length % 2 and length != cue.bars)
-                options.append((misfit + 0.02 * len(pace), length, pace))
+
+    def misfit(length: int, pace: tuple[int, ...]) -> float:
+        shot = fmean(shots_of(pace, length * passage.meter)) * passage.beat
+        odd = length % 2 and length != cue.bars
+        return 1.5 * abs(log(shot / wanted)) + 0.6 * abs(log(length / bars)) + 0.1 * odd + UNEVEN * (len(pace) > 1)
+
+    options = [
+        (misfit(length, pace), length, pace)
+        for pace in _paces(passage.meter, passage.beat)
+        for length in possible_bars(material.holdings, query, pace, cue)
+        if length <= cue.bars - waiting and length * passage.meter >= sum(pace)
+    ]
     if not options:
         return None
     _, length, pace = min(options)
     sizes = _sizes(material, query, cue, length * passage.meter * passage.beat)
-    return Segment([query] if query else [], length, pace, _heuristic(material, query, cue), sizes)
+    auto = not cue.scene.has_mood and material.holdings.left(ANY).takes >= SEVERAL_TAKES
+    return Segment([query] if query else [], length, pace, _heuristic(material, query, cue), sizes, auto=auto)
 
 
 def _paces(meter: int, beat: float) -> Iterator[tuple[int, ...]]:
@@ -115,10 +128,11 @@ def _paces(meter: int, beat: float) -> Iterator[tuple[int, ...]]:
     for step in steps:
         yield (step,)
         if (long := 2 * step) in steps:
-            yield from [(long, step, step), (step, step, long), (long, long, long, step, step)]
+            yield from [(long, step, step), (step, step, long)]
 
 
 def _heuristic(material: Material, query: str, cue: Cue) -> Heuristic:
+    """One that suits the energy, and differs from the last segment's."""
     holding, energy = material.holdings.left(query), cue.scene.energy
     if query and holding.takes < SEVERAL_TAKES:
         return "semantic"

@@ -25,13 +25,14 @@ LEAST_TAKES, PLAIN = 5, 0.055
 
 @dataclass(frozen=True)
 class Stage:
-    """An act, with the seconds of footage for each of its subjects."""
+    """An act as the footage can stage it. `supply` is the seconds of footage for each of its subjects."""
 
     supply: dict[str, float]
     energy: float | None
 
 
 def outline(material: Material, passages: Sequence[Passage]) -> Outline:
+    """A scene for each passage. With more acts than passages, neighbouring acts share one."""
     acts = material.brief.acts
     if len(acts) > len(passages):
         groups = np.array_split(np.arange(len(acts)), len(passages))
@@ -51,7 +52,7 @@ def outline(material: Material, passages: Sequence[Passage]) -> Outline:
         dealt = _deal(material, stage, passages[first:last])
         for keywords, passage, energy in zip(dealt, passages[first:last], energies[first:last], strict=True):
             energy = energy if stage.energy is None else MOOD * stage.energy + (1 - MOOD) * energy
-            scenes.append(Scene(_name(keywords, passage), keywords, energy))
+            scenes.append(Scene(_name(keywords, passage), keywords, energy, has_mood=stage.energy is not None))
     return Outline(scenes)
 
 

@@ -28,12 +28,15 @@ SENTENCES_AT_ONCE = 20
 
 
 class Served:
+    """A `Backend`. Each role hands the client a prompt, and a function that accepts a reply or raises `ValueError`."""
+
     def __init__(self, client: Client) -> None:
         self._client, self._embedded = client, Embedded()
         self.identity: object = client.address, client.model
         self.fallbacks: list[str] = []
 
     def _or(self, step: str, ask: Callable[[str], T], instead: Callable[[], T]) -> T:
+        """The server's answer for a step, or else what the embedded back end gives `instead`."""
         try:
             return ask(step)
         except Unanswered as fault:
@@ -73,7 +76,9 @@ class Served:
     def outline(self, material: Material, passages: Sequence[Passage]) -> Outline:
         def accept(reply: replies.OutlineReply) -> Outline:
             _count(reply.scenes, len(passages), "scenes")
-            return Outline([Scene(each.name, tuple(each.keywords), each.energy) for each in reply.scenes], reply.avoid)
+            has_mood = any(act.energy is not None for act in material.brief.acts)
+            scenes = [Scene(each.name, tuple(each.keywords), each.energy, has_mood) for each in reply.scenes]
+            return Outline(scenes, reply.avoid)
 
         ask = self._json(prompts.outline(material, passages), replies.OutlineReply, accept)
         return self._or("the outline", ask, lambda: self._embedded.outline(material, passages))

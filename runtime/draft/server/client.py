@@ -33,6 +33,8 @@ class Unanswered(Exception):
 
 
 class Client:
+    """It learns what the server refuses, and gives up on one that keeps failing."""
+
     def __init__(self, address: str, model: str | None, key: str | None, timeout: float) -> None:
         try:
             import openai

@@ -32,10 +32,12 @@ def _background(material: Material) -> str:
 
 
 def overview(topics: Sequence[Topic]) -> str:
+    """For a sentence on the whole footage."""
     return f"A video library holds:\n{_topics(topics)}\n\nSay in one sentence what kind of footage this is."
 
 
 def outline(material: Material, passages: Sequence[Passage]) -> str:
+    """For the Screenwriter."""
     music = _bullets(
         f"{number}. {passage.label or 'no music'}, {passage.seconds:.0f} s, energy {passage.energy:.2f}"
         for number, passage in enumerate(passages, 1)
@@ -55,6 +57,7 @@ Reply with JSON alone: {{"scenes": [{{"name": "...", "keywords": ["..."], "energ
 
 
 def segment(material: Material, cue: Cue) -> str:
+    """For the Director."""
     holdings, passage = material.holdings, cue.passage
     texts = list(dict.fromkeys([*cue.scene.keywords, *(topic.caption for topic in material.summary.topics)]))
     holdings.learn(texts)
@@ -91,6 +94,7 @@ Reply with JSON alone: {{"query": "...", "heuristic": "balanced", "pace": [4, 2,
 
 
 def verdict(show: Sequence[str], avoid: Sequence[str], rows: int) -> str:
+    """For the validator, beside a sheet with a row for each candidate."""
     layout = f"Each of these {rows} numbered rows is one way" if rows > 1 else "This is row 1, the only way"
     return f"""You are checking a montage. {layout} to cut a segment, with one frame for each shot.
 
@@ -104,6 +108,7 @@ Reply with JSON alone: {{"row": 1, "looser_query": null}}"""
 
 
 def script(material: Material, sentences: int) -> str:
+    """For narration on the brief."""
     return f"""You are writing the narration for a short film.
 
 {_background(material)}
@@ -115,6 +120,7 @@ Reply with JSON alone: {{"lines": [{{"say": "...", "show": "..."}}]}}"""
 
 
 def queries(material: Material, sentences: Sequence[str]) -> str:
+    """For the pictures of the user's own script."""
     return f"""You are finding pictures for a narration.
 
 {_background(material)}

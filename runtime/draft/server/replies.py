@@ -20,6 +20,8 @@ Sentence = Annotated[str, Field(max_length=300), AfterValidator(_words)]
 
 
 class Reply(BaseModel):
+    """A whole reply. The subclasses have no docstrings, which would be sent as part of their schemas."""
+
     @classmethod
     def read(cls, text: str) -> Self:
         """Models wrap JSON in fences and remarks."""

@@ -9,7 +9,7 @@ from PIL import Image
 
 from cutspec import api
 from cutspec.dsl.diagnostics import CutspecError
-from cutspec.dsl.directives import Avoid, Say, Show, Title
+from cutspec.dsl.directives import Avoid, Pace, Say, Show, Title
 from cutspec.dsl.formatting import format_recipe
 from cutspec.runtime.draft import summary
 from cutspec.runtime.draft.drafting import draft
@@ -49,6 +49,15 @@ def test_a_draft_keeps_the_briefs_order_moods_negation_and_length(make):
     calm, fast = (np.mean([s.frames for s in edit.shots if name in s.section]) for name in ("meadow", "squirrel"))
     assert calm > 1.5 * fast
     assert [avoid.query for avoid in found(done.recipe, Avoid)] == ["text on screen"]
+
+
+def test_a_pace_is_written_only_where_the_brief_states_a_mood(make):
+    assert not found(make("20 seconds of a rabbit, then squirrels").recipe, Pace)
+    rabbit, squirrels = (
+        make("20 seconds: a rabbit, then fast squirrels", force=True).recipe.read_text().split("section squirrels", 1)
+    )
+    assert "pace" not in rabbit
+    assert "pace" in squirrels
 
 
 def test_what_is_not_there_is_noted_and_never_asked_for(make, caplog):
