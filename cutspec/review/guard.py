@@ -28,6 +28,8 @@ def is_own(method: str, path: str, headers: Headers) -> bool:
 
 
 class Guard:
+    """Wraps an app: it refuses requests that are not the page's own, and adds `SAFE_HEADERS` to every answer."""
+
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 

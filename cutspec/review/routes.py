@@ -29,6 +29,8 @@ class Json(JSONResponse):
 
 
 class Seen(BaseModel):
+    """A request's body. Each names the version of the state that the page shows."""
+
     model_config = ConfigDict(allow_inf_nan=False)
     version: str
 
@@ -72,6 +74,7 @@ async def _refusal(request: Request, problem: Exception) -> Json:
 
 
 def make_app(review: Review) -> Guard:
+    """The page's files, its pictures, and one route for each method of the review."""
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry may say otherwise, and then no module loads
     app = FastAPI(openapi_url=None, exception_handlers={CutspecError: _refusal, OSError: _refusal})
 

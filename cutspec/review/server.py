@@ -35,6 +35,7 @@ class Page:
             self._server.run([self._listener])
 
     def stop(self) -> None:
+        """Make `serve` return. Any thread may call it."""
         self._server.should_exit = True
 
 

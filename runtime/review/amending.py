@@ -1,7 +1,6 @@
 """Pins, bans and logs, written into a recipe as a person would write them."""
 
 import json
-import re
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -11,10 +10,10 @@ from cutspec.compiler.slots import ranges
 from cutspec.dsl.diagnostics import error
 from cutspec.dsl.directives import Pin
 from cutspec.dsl.files import is_data
+from cutspec.dsl.quoting import path_literal
 from cutspec.dsl.recipe import Footage
 from cutspec.dsl.tree import Phrase
 from cutspec.runtime.edit.plain import relative
-from cutspec.runtime.edit.starter import quoted
 from cutspec.runtime.review.recipe_text import RecipeText
 
 SETTINGS = "footage", "music", "length", "output", "seed", "import"
@@ -22,6 +21,7 @@ SETTINGS = "footage", "music", "length", "output", "seed", "import"
 
 
 def decimal(seconds: Fraction | float, digits: int) -> str:
+    """With at most so many decimals, and no zeros at the end."""
     return f"{float(seconds):.{digits}f}".rstrip("0").removesuffix(".")
 
 
@@ -58,6 +58,7 @@ class Amender:
         return statement
 
     def unpin(self, pin: Pin) -> str:
+        """Remove a pin that this file writes out."""
         recipe = self._open("remove this shot's `pin` in your editor")
         old = _own_pin(recipe, pin)
         self.text = recipe.remove(old)
@@ -72,6 +73,7 @@ class Amender:
         return statement
 
     def add_labels(self, footage: Footage, log: Path) -> str:
+        """Name a labels file in a `footage` statement."""
         recipe = self._open(_advice("the footage", "labels", self._relative(log)) + ", and make that file")
         words = f"labels {self._spelled(log, {})}"
         if not (phrase := recipe.find(footage.span)):
@@ -81,18 +83,18 @@ class Amender:
         return words
 
     def _open(self, advice: str) -> RecipeText:
+        """A YAML or JSON recipe is refused, with `advice` on making the change by hand."""
         if is_data(self.path):
             raise error(f'only .cut recipes are changed from here, and this is "{self.path.name}"', help=advice)
         return RecipeText(self.path, self.text)
 
     def _relative(self, path: Path) -> str:
+        """As YAML or JSON would name it, where a leading `~` means the home folder too."""
         name = relative(path, self.path.parent)
-        if re.search(r'[\\\r\n\ud800-\udfff]|"""', name):
-            raise error(f"a recipe cannot name the file {name!a}", help="rename it")
-        return f"./{name}" if name.startswith(("~", '"')) else name
+        return f"./{name}" if name.startswith("~") else name
 
     def _spelled(self, path: Path, times: dict[str, str]) -> str:
-        return " ".join([quoted(self._relative(path)), *(f"{word} {time}" for word, time in times.items())])
+        return " ".join([path_literal(self._relative(path)), *(f"{word} {time}" for word, time in times.items())])
 
 
 def _advice(place: str, key: str, value: object) -> str:

@@ -22,6 +22,8 @@ CLIP_SIZE = 640, 360
 
 
 class Browser:
+    """Lists and searches the shots of a storyboard's library."""
+
     def __init__(self, board: Storyboard) -> None:
         self.board, self.library = board, board.library
         self._shots = self.library.memo("listed shots", lambda: list_shots(self.library))
@@ -30,6 +32,7 @@ class Browser:
         )
 
     def shot(self, number: int) -> tuple[Found, Source]:
+        """A shot by its number, and its source."""
         if not 0 <= number < len(self._shots):
             raise error("the library has no such shot")
         found = self._shots[number]
@@ -69,6 +72,7 @@ class Browser:
         return self.board.pictures.name_video(self._window(number, moment, LONGEST_CLIP))
 
     def _window(self, number: int, moment: float, seconds: float) -> Timeline:
+        """A timeline of up to `seconds` of one shot, around a moment."""
         (found, source), fps = self.shot(number), self.board.timeline.fps
         frames = max(1, int(min(seconds, found.end - found.start) * fps))
         start = max(found.start, min(moment - float(frames / fps) / 2, found.end - float(frames / fps)))

@@ -24,6 +24,7 @@ class Change:
 
 
 def read_exactly(path: Path) -> str | None:
+    """Text that encodes back to the same bytes; None where there is no file."""
     return path.read_bytes().decode(errors="surrogateescape") if path.is_file() else None
 
 
@@ -33,16 +34,18 @@ def lines_of(text: str) -> list[str]:
 
 
 def line_end(text: str) -> str:
+    """The kind that the text uses first."""
     found = re.search(r"\r\n|\r|\n", text)
     return found[0] if found else "\n"
 
 
 def conflict(path: Path) -> CutspecError:
+    """The error for a file that was saved after it was read."""
     return error(f'"{path.name}" has changed meanwhile, so nothing was written', help="look at the new edit, and retry")
 
 
 def write(changes: Sequence[Change]) -> None:
-    """A link stays a link, and a file keeps its permissions."""
+    """Make the changes, unless any file has changed. A link stays a link, and a file keeps its permissions."""
     for change in changes:
         _require_untouched(change)
     for change in changes:

@@ -69,15 +69,16 @@ class Pictures:
         return name
 
     def name_preview(self, timeline: Timeline) -> dict[str, str]:
-        """The `video`, and a `draft` without the shots' own sound. A swap among heard shots means mixing the whole
-        track again, which takes seconds; the draft's track stays the same, so it can be shown meanwhile."""
+        """The `video`, and an `interim` one without the shots' own sound. A swap among heard shots means mixing the
+        whole track again, which takes seconds; the interim track stays the same, so it can be shown meanwhile."""
         mute = tuple(shot.model_copy(update={"sound": None}) for shot in timeline.shots)
         return {
             "video": self.name_video(timeline),
-            "draft": self.name_video(timeline.model_copy(update={"shots": mute})),
+            "interim": self.name_video(timeline.model_copy(update={"shots": mute})),
         }
 
     def is_made(self, name: str) -> bool:
+        """Whether a video is rendered already."""
         return name in self._videos and self._videos[name].targets[0].path.exists()
 
     def still(self, name: str) -> bytes | None:

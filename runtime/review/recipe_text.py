@@ -27,12 +27,15 @@ class RecipeText:
         return self._own.get(span) if span else None
 
     def written(self, phrase: Phrase) -> str:
+        """A phrase as it stands in the text."""
         return self.text[self._start(phrase) : self._end(phrase)]
 
     def replace(self, phrase: Phrase, new: str) -> str:
+        """Put other text in a phrase's place."""
         return self._spliced(self._start(phrase), self._end(phrase), new)
 
     def extend(self, phrase: Phrase, more: str) -> str:
+        """Put text straight after a phrase."""
         return self._spliced(self._end(phrase), self._end(phrase), more)
 
     def remove(self, statement: Phrase) -> str:

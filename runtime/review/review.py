@@ -25,12 +25,16 @@ Extent = Literal["window", "shot", "source"]
 
 @dataclass(frozen=True)
 class RunnerUpChoice:
+    """One of a shot's runners-up."""
+
     rank: int
     """Counting from 0."""
 
 
 @dataclass(frozen=True)
 class LibraryChoice:
+    """A shot of the library by its number, and a moment in it in seconds."""
+
     id: int
     moment: float
 
@@ -99,18 +103,22 @@ class Review:
             raise conflict(self.path)
 
     def why(self, version: str, number: int) -> Data:
+        """A shot's terms, recipe lines and runners-up."""
         with self._looking(version) as board:
             return board.why(number)
 
     def styles(self, version: str) -> list[Data]:
+        """The edit's kinds of cut, beside each style's."""
         with self._looking(version) as board:
             return board.styles()
 
     def search(self, version: str, query: str, offset: int = 0) -> Data:
+        """A page of the library's shots."""
         with self._looking(version) as board:
             return Browser(board).page(query, offset)
 
     def clip(self, version: str, shot: LibraryChoice) -> str:
+        """The name of a video of a library shot."""
         with self._looking(version) as board:
             return Browser(board).clip(shot.id, shot.moment)
 
@@ -130,6 +138,7 @@ class Review:
             return self._amend(board, amender, f"Wrote `{written}`")
 
     def unpin(self, version: str, number: int) -> Data:
+        """Remove a shot's pin."""
         with self._changing(version) as board:
             if not (pin := board.explainer.slots[_index(board, number)].pin):
                 raise error(f"shot {number} is not pinned")
@@ -198,6 +207,7 @@ class Review:
 
 
 def described(diagnostic: Diagnostic) -> Data:
+    """As plain data."""
     return {"message": diagnostic.message, "help": diagnostic.help, "places": [*map(str, diagnostic.labels)]}
 
 

@@ -13,7 +13,7 @@ def sheet_of(plan: Plan, only: int | None = None) -> Data:
     """The timeline, and the reasons for every shot or for `only` one. `stills` holds data URLs by name."""
     with open_pictures() as pictures:
         board = Storyboard(plan, pictures)
-        edit = {key: value for key, value in board.overview.items() if key not in ("video", "draft")}
+        edit = {key: value for key, value in board.overview.items() if key not in ("video", "interim")}
         waveform = pictures.waveform(board.overview["video"])
         numbers = [shot["number"] for shot in edit["shots"]] if only is None else [only]
         whys = {number: board.why(number) for number in numbers}

@@ -26,6 +26,8 @@ Data = dict[str, Any]
 
 
 class Storyboard:
+    """`overview` is the whole timeline. The rest is worked out when it is asked for."""
+
     def __init__(self, plan: Plan, pictures: Pictures, library: Library | None = None) -> None:
         self.plan, self.pictures, self.explainer = plan, pictures, Explainer(plan, library)
         self.recipe, self.timeline = self.explainer.prepared.recipe, plan.lock.timeline
@@ -80,9 +82,11 @@ class Storyboard:
         }
 
     def named(self, path: Path) -> str:
+        """As seen from the recipe's folder."""
         return relative(path, self.recipe.path.parent)
 
     def why(self, number: int) -> Data:
+        """A shot's terms in words, the recipe lines behind it, and its runners-up."""
         why, index = self.explanation(number), self.explainer.index(number)
         words = in_words(self.explainer, why)
         return {
@@ -115,10 +119,9 @@ class Storyboard:
         matrices = []
         for attribute, classes in CLASSES.items():
             shares = np.zeros((len(classes), len(classes)))
+            labels = self.explainer.edit.label(attribute) if cuts else np.zeros(0, int)
             for index in cuts:
-                shares += frequencies(self.explainer.edit.label(attribute)[index - 1 : index + 1], attribute) / len(
-                    cuts
-                )
+                shares += frequencies(labels[index - 1 : index + 1], attribute) / len(cuts)
             reference = getattr(style, attribute) if style else None
             shared = float(np.minimum(shares, reference).sum()) if reference else None
             matrices.append(

@@ -12,6 +12,8 @@ STILL = 1.0
 
 
 class Words(NamedTuple):
+    """A sentence about one term."""
+
     text: str
     good: bool | None
     """Whether it speaks for the shot or against it; None for neither."""

@@ -55,13 +55,13 @@ export class Player {
     this.#video.muted = muted;
   }
 
-  /** Resolves once there is a picture, or to false if another preview was asked for meanwhile. The `draft` stands in
+  /** Resolves once there is a picture, or to false if another preview was asked for meanwhile. The `interim` stands in
    * while the `video`'s sound is mixed; `heard` is called when that is done. */
-  async load({ video, draft }, heard = () => {}) {
+  async load({ video, interim }, heard = () => {}) {
     const wanted = (this.#wanted = {});
-    const direct = draft === video || video === this.#shown || (await get("api/made", { name: video }));
+    const direct = interim === video || video === this.#shown || (await get("api/made", { name: video }));
     if (direct) heard();
-    if (!(await this.#show(direct ? video : draft, wanted))) return false;
+    if (!(await this.#show(direct ? video : interim, wanted))) return false;
     // One mix at a time, and none for a preview that has been left by its turn.
     const mix = () => doing("Mixing the shots' sound", async () => (await this.#show(video, wanted)) && heard());
     if (!direct) this.#mixing = this.#mixing.then(mix);

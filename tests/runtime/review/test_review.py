@@ -93,7 +93,7 @@ def test_a_swap_plays_what_was_tried_changes_one_shot_and_is_undone(desk, projec
     at.do("pin", 4, RunnerUpChoice(1))
     assert at.text == text.replace("motion }", f'motion; pin 2 "{other["source"]}" from {other["source_in"]:.9g}s }}')
     assert at.changed(before) == [4]
-    assert at.state["edit"]["video"] == trial["video"] == trial["draft"]
+    assert at.state["edit"]["video"] == trial["video"] == trial["interim"]
     source = int(other["source"][7])
     assert tried[round(before[3][2] * 24)] == (source, round(other["source_in"] * RATES[source]))
     assert float(api.load("a.cut", locked=True).shots[3].source_in) == other["source_in"]
@@ -279,18 +279,18 @@ def test_a_style_stands_beside_the_cuts_of_its_scope(desk, project):
     assert (size["edit"][1][3], size["edit"][3][4], size["reference"][1][3]) == (0.5, 0.5, 1)
 
 
-def test_any_codec_plays_and_a_draft_comes_without_the_shots_own_sound(desk, project):
+def test_any_codec_plays_and_an_interim_video_comes_without_the_shots_own_sound(desk, project):
     song = project / "song.mp3"
     numbered_clip(
         project / "old/a.avi", 100, source_id=7, audio=song, options=("-c:v", "mjpeg", "-c:a", "pcm_s16le", "-shortest")
     )
     at = desk('footage "old/"\noutput "own.mov" 160x90 25fps\nlength 1s\npace 1s\npin 1 "old/a.avi" from 0s\n')
     edit = at.state["edit"]
-    video, draft = (at.pictures.video(edit[name]) for name in ("video", "draft"))
-    assert read_numbers(video) == read_numbers(draft) == [(7, frame) for frame in range(25)]
+    video, interim = (at.pictures.video(edit[name]) for name in ("video", "interim"))
+    assert read_numbers(video) == read_numbers(interim) == [(7, frame) for frame in range(25)]
     with av.open(video) as container:
         assert [stream.codec_context.name for stream in container.streams] == ["h264", "aac"]
-    assert np.abs(read_audio(draft, rate=8000, channels=1)).max() < 1e-3
+    assert np.abs(read_audio(interim, rate=8000, channels=1)).max() < 1e-3
     levels = at.pictures.waveform(edit["video"])
     assert min(abs(np.argmax(levels) / len(levels) - beat) for beat in BEATS) < 0.06
     assert not (project / "own.mov").exists()
