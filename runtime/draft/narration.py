@@ -15,6 +15,7 @@ from cutspec.runtime.draft.writing import Section, Sketch
 from cutspec.runtime.speech.script import read_script
 from cutspec.runtime.speech.sentences import sentences_of
 from cutspec.runtime.speech.text import split_sentences
+from cutspec.runtime.tables import open_text
 
 USUAL_SENTENCES = 6
 PAUSE = 1.2
@@ -26,11 +27,9 @@ def read_paragraphs(path: Path) -> list[list[str]]:
     if path.suffix.lower() in (".srt", ".vtt"):
         text = " ".join(entry.text for entry in read_script(path))
     else:
-        try:
-            text = path.read_text(encoding="utf-8-sig")
-        except UnicodeError:
-            text = "\0"
-        if "\0" in text:
+        with open_text(path) as file:
+            text = file.read()
+        if "\0" in text:  # UTF-16 without its mark
             raise error(f'"{path.name}" is not UTF-8 text', help="save it as plain text, with the UTF-8 encoding")
     paragraphs = [split_sentences(one_line(paragraph)) for paragraph in re.split(r"\n\s*\n", text)]
     if not any(paragraphs):

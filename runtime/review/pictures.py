@@ -8,12 +8,11 @@ from contextlib import closing, contextmanager, suppress
 from fractions import Fraction
 from os import cpu_count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from cutspec.runtime.edit.timeline import Shot, Target, Timeline
-from cutspec.runtime.files import atomic, cache_folder, content_hash, digest
+from cutspec.runtime.files import atomic, cache_folder, content_hash, digest, scratch_folder
 from cutspec.runtime.media.audio import Samples, sound_blocks
 from cutspec.runtime.media.probe import probe
 from cutspec.runtime.render.canvas import Canvas, even
@@ -129,8 +128,8 @@ class Pictures:
 @contextmanager
 def open_pictures() -> Iterator[Pictures]:
     """Stills outlast the block; videos do not."""
-    with TemporaryDirectory(prefix=".cutspec-", dir=cache_folder("review"), ignore_cleanup_errors=True) as scratch:
-        yield Pictures(Path(scratch))
+    with scratch_folder(cache_folder("review")) as scratch:
+        yield Pictures(scratch)
 
 
 def _jpeg(shot: Shot, fps: Fraction, canvas: Canvas) -> bytes:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from cutspec.dsl.diagnostics import Span, error
+from cutspec.runtime.tables import line_span
 
 # The time comes first. Further columns, such as the end and the name of an Audacity label, are passed over.
 _TIME = re.compile(
@@ -32,7 +33,7 @@ def read_grid(path: Path, named_at: Span | None = None) -> list[float]:
         if _NOTHING.fullmatch(row) or (not times and _HEADING.fullmatch(row)):
             continue
         shown = "".join(c if c.isprintable() else " " for c in line[:80])
-        span = Span(str(path), number, 1, number, len(shown) + 1, shown)
+        span = line_span(path, number, shown)
         if not (found := _TIME.fullmatch(row)):
             raise error(f"line {number} of the grid is not a time in seconds", span, help=_HELP)
         time = 60 * int(found["minutes"] or 0) + float(found["seconds"].replace(",", "."))
