@@ -36,6 +36,8 @@ class _Bus:
     ducked_under: list[Placed]
     fade: int = 0
     """Samples over which it dies away at the end."""
+    words: bool = False
+    """Fades spare words, or a `fade out` would swallow the end of the last sentence."""
 
 
 def mix(timeline: Timeline, infos: Mapping[Path, MediaInfo]) -> Iterator[Samples]:
@@ -46,13 +48,14 @@ def mix(timeline: Timeline, infos: Mapping[Path, MediaInfo]) -> Iterator[Samples
     streams = [played(bus.clips(), total) for bus in buses]
     for at in range(0, total, BLOCK):
         numbers = np.arange(at, min(at + BLOCK, total))
-        mixed = np.zeros((len(numbers), 2), np.float32)
+        mixed, words = np.zeros((2, len(numbers), 2), np.float32)
         for bus, gain, duck, stream in zip(buses, gains, ducks, streams, strict=True):
             level = 10 ** ((gain + duck(numbers)) / 20)
             if at + BLOCK > total - bus.fade and bus.fade:
                 level = level * np.minimum(1, (total - numbers) / bus.fade) ** 2
-            mixed += next(stream) * np.asarray(level, np.float32).reshape(-1, 1)
-        yield _faded(mixed, at, timeline)
+            sink = words if bus.words else mixed
+            sink += next(stream) * np.asarray(level, np.float32).reshape(-1, 1)
+        yield _faded(mixed, at, timeline) + words
 
 
 def _buses(timeline: Timeline, infos: Mapping[Path, MediaInfo]) -> Iterator[_Bus]:
@@ -64,7 +67,8 @@ def _buses(timeline: Timeline, infos: Mapping[Path, MediaInfo]) -> Iterator[_Bus
         if (shot := showing.shot).sound is not None and shot.source and infos[shot.source].audio_stream is not None
     ]
     if speech:
-        yield _Bus(lambda: (speech_clip(sentence, fps) for sentence in speech), [])
+        worded = any(sentence.text for sentence in speech)
+        yield _Bus(lambda: (speech_clip(sentence, fps) for sentence in speech), [], words=worded)
     if own:
         yield _Bus(lambda: (shot_clip(showing, info, fps, level) for showing, info, level in own), [*speech])
     if music:

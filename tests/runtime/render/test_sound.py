@@ -138,3 +138,10 @@ def test_fades_reach_silence_and_never_click(tmp_path):
     expected = [0, 0.125, 0.5, 0.125, 0, 0.5, 0, 0.125, 0.5]
     assert samples[np.multiply(frames, 1920).astype(int)] == pytest.approx(expected, abs=0.005)
     assert np.abs(np.diff(samples)).max() < 0.005
+
+
+@pytest.mark.parametrize(("text", "level"), [("The end.", 0.5), ("", 0.02)])
+def test_a_fade_spares_the_last_words_but_not_a_recording_without_a_script(tmp_path, text, level):
+    speech = [Speech(start=0, frames=75, text=text, file=write_sound(tmp_path / "v.wav", np.full(3 * 44100, 0.5)))]
+    samples = mixed(tmp_path, card(75), speech=speech, fades=[Ramp(start=50, frames=25, edge="out")])
+    assert samples[70 * 1920] / samples[40 * 1920] * 0.5 == pytest.approx(level, abs=0.005)
