@@ -10,8 +10,10 @@ from typing import Protocol
 from cutspec.compiler.clock import Clock, exact
 from cutspec.dsl.values import Duration
 
-QUIET_SECONDS, LOUD_SECONDS = 4.2, 1.3
+QUIET_SECONDS, LOUD_SECONDS = 4.2, 1.0
 """The shot lengths that `pace auto` aims for at the lowest and the highest energy."""
+CLIMAX = 1.3
+"""Energy is raised to this power, which keeps the quickest cutting for the loudest parts."""
 CELL = 0.17
 """In-points are about this far apart, so this much may be lost between two windows of one shot."""
 SIGHT_SECONDS = 12
@@ -121,7 +123,7 @@ class Auto:
     def _wanted(self, moment: Fraction, needed: float) -> float:
         """The shot length in seconds that the music calls for; longer where there is little to see."""
         part = self.clock.part(moment)
-        musical = float(QUIET_SECONDS * (LOUD_SECONDS / QUIET_SECONDS) ** (part.energy if part else 0.4))
+        musical = float(QUIET_SECONDS * (LOUD_SECONDS / QUIET_SECONDS) ** (part.energy**CLIMAX if part else 0.33))
         slots = max(SHOWINGS[self.stock.reuse] * self.stock.sights, 1)
         unhurried = min((self.stock.taken + needed) / slots, QUIET_SECONDS)
         return max(musical, float(musical**0.3 * unhurried**0.7))
@@ -148,7 +150,10 @@ class Auto:
         return options[-1] if self.stock.reuse == "never" else steps[index]
 
     def _on_strong_beat(self, moment: Fraction, first: int, step: int) -> int:
-        """The beat to cut on: a whole number of steps into the bar or the part, and never past the part's end."""
+        """The beat to cut on: a whole number of steps into the bar or the part, and never past the part's end.
+
+        A shot that would get half a step or less runs on to the next such beat.
+        """
         clock, beats, bars = self.clock, self.clock.beats, self.clock.bars
         meter = clock.meter(moment)
         bar = floor(bars.position(beats.time(first)))
@@ -157,7 +162,9 @@ class Auto:
             bar -= (bar - bars.next(self._part_start(moment))) % (step // meter)
         origin = beats.next(bars.time(bar)) if bar >= 0 else beats.next(bars.time(0)) + bar * meter
         last = first + step - (first - origin) % step
-        if 2 * (last - first) < min(step, meter):
+        if 2 * (last - first) <= step and self.allows(float(beats.time(last + step) - moment)):
+            last += step
+        elif 2 * (last - first) < min(step, meter):
             last += min(step, meter)
         boundary = beats.next(clock.in_edit(part.end, moment)) if part else first
         return boundary if first + 1 < boundary < last else last

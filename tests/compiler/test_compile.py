@@ -104,12 +104,23 @@ def test_an_open_length_shrinks_until_the_footage_lasts():
 def test_auto_pace_is_quicker_where_the_music_is_loud_and_cuts_on_strong_beats():
     parts = [Part(start=0, end=32, label="intro", energy=0.05), Part(start=32, end=120, label="chorus", energy=1)]
     cuts = ends('music "m"; length 48s', song(parts=parts))
-    assert cuts == [*range(4, 33, 4), *(phrase + end for phrase in range(32, 48, 4) for end in (2, 3, 4))]
+    assert cuts == [*range(4, 33, 4), *range(33, 49)]
+
+
+def test_auto_pace_between_two_steps_holds_the_first_shot_of_each_phrase():
+    heard = song(parts=[Part(start=0, end=120, label="verse", energy=0.85)])
+    assert ends('music "m"; length 12s', heard) == [2, 3, 4, 6, 7, 8, 10, 11, 12]
+
+
+def test_auto_pace_leaves_no_flash_after_a_pickup_or_a_pinned_moment():
+    assert ends('music "m"; length 13s', song(pickup=2))[0] >= 2
+    loud = song(parts=[Part(start=0, end=120, label="chorus", energy=1)])
+    assert ends('music "m"; length 6s; pin first "a" from 0s to 2.4s', loud) == [2.5, 4, 5, 6]
 
 
 def test_auto_pace_slows_down_before_it_shows_a_few_takes_over_and_over():
     loud = song(parts=[Part(start=0, end=120, label="chorus", energy=1)])
-    assert len(graph('music "m"; length 60s', loud).slots) == 45
+    assert len(graph('music "m"; length 60s', loud).slots) == 60
     assert len(graph('music "m"; length 60s', loud, footage=(10.0,) * 16).slots) <= 24
 
 

@@ -22,7 +22,7 @@ SIDE_BY_SIDE = 40.0
 """Two windows of one shot meet only where nothing else would do, under any heuristic."""
 SAME_LOOK = 0.95
 MOMENT_SECONDS = 6.0
-LOOK, MOMENT, ECHO, FILE = 0.2, 0.15, 0.2, 0.02
+LOOK, MOMENT, ECHO, FILE = 0.3, 0.15, 0.5, 0.02
 """The cost of each pair of slots that share a look; a moment of one take; a look, close together; a file."""
 BLOCK = 2048
 """Shots are compared for looks in blocks of this many."""
