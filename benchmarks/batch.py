@@ -16,17 +16,16 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 import cutspec
+from benchmarks.measuring import ANALYSIS, scratch_cache, timed
 from cutspec.runtime.batch.run import batch
 from cutspec.runtime.edit.lock import read_lock
-from cutspec.runtime.files import cache_folder
 from cutspec.runtime.library.loading import library_of
 from cutspec.runtime.library.query import gauge
 from cutspec.runtime.library.windows import Windows, span_of
@@ -44,7 +43,6 @@ section pitch for 8s {{ show subject; pace 2s }}
 section offer for 2s {{ pace 2s; title "{{product}}: {{price}}" }}
 """
 SUBJECTS = "a forest", "a big white rabbit", "a squirrel", "a butterfly", "the sky"
-ANALYSIS = "models", "index", "music", "texts", "hashes", "origins", "colour"
 
 
 def table(path: Path, rows: int, *, alike: bool) -> Path:
@@ -53,22 +51,6 @@ def table(path: Path, rows: int, *, alike: bool) -> Path:
     )
     path.write_text("product,subject,price,draw\n" + "".join(lines))
     return path
-
-
-@contextmanager
-def without_pieces(folder: Path) -> Iterator[None]:
-    """A cache that holds the analysis and nothing else."""
-    folder.mkdir()
-    for name in ANALYSIS:
-        (folder / name).symlink_to(cache_folder(name))
-    before = os.environ.copy()
-    os.environ["CUTSPEC_CACHE"] = str(folder)
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(before)
-        shutil.rmtree(folder)
 
 
 def megabytes(pid: int) -> float:
@@ -95,19 +77,16 @@ def command(*arguments: object) -> tuple[float, float, list[float], bytes]:
 
 def renders(recipe: Path, rows: int, *, alike: bool) -> None:
     folder = recipe.parent
-    with without_pieces(folder / "cache"):
+    with scratch_cache(*ANALYSIS):
         arguments = "batch", recipe, table(folder / "rows.csv", rows, alike=alike), "--json"
         wall, cpu, memory, output = command(*arguments)
         again = command(*arguments)[0]
     timelines = [read_lock(Path(video["lock"])).timeline for video in json.loads(output)["videos"]]
     shutil.rmtree(folder / "ads")
-    with without_pieces(folder / "cache"):
-        alone_cpu, alone_wall = sum(os.times()[:4]), time.perf_counter()
-        for timeline in timelines:
-            render(timeline)
-        alone_cpu, alone_wall = sum(os.times()[:4]) - alone_cpu, time.perf_counter() - alone_wall
-    print(f"{rows} rows: batch {cpu:.1f} CPU s, renders alone {alone_cpu:.1f} CPU s; a second run {again:.1f} s")
-    print(f"batch / renders alone: CPU {cpu / alone_cpu:.2f}, wall {wall / alone_wall:.2f}")
+    with scratch_cache(*ANALYSIS):
+        alone = timed(lambda: [render(timeline) for timeline in timelines])
+    print(f"{rows} rows: batch {cpu:.1f} CPU s, renders alone {alone.cpu:.1f} CPU s; a second run {again:.1f} s")
+    print(f"batch / renders alone: CPU {cpu / alone.cpu:.2f}, wall {wall / alone.wall:.2f}")
     print("peak MB in each quarter of the run:", *(f"{part.max():.0f}" for part in np.array_split(memory, 4)))
 
 

@@ -5,16 +5,13 @@ three minutes of music, with an empty cache.
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.measuring import run_python, scratch_cache
 from cutspec.dsl.recipe import Music
 from cutspec.runtime.analysis.music.analyse import analyse
 from cutspec.runtime.analysis.music.spectrum import RATE, Floats
@@ -94,12 +91,10 @@ def speed(corpus: Path, scratch: Path) -> None:
         "librosa": "import librosa; librosa.beat.beat_track(y=librosa.load(sys.argv[1])[0])",
     }
     seconds = dict.fromkeys(programs, np.inf)
-    for run in range(3):
+    for _ in range(3):
         for name, program in programs.items():
-            began = time.perf_counter()
-            environment = os.environ | {"CUTSPEC_CACHE": str(scratch / f"cache{run}")}
-            subprocess.run([sys.executable, "-c", f"import sys; {program}", song], env=environment, check=True)
-            seconds[name] = min(seconds[name], time.perf_counter() - began)
+            with scratch_cache():
+                seconds[name] = min(seconds[name], run_python("-c", f"import sys; {program}", song).wall)
     for name, best in seconds.items():
         print(f"{name}: {best:.2f} s, {best / seconds['librosa']:.2f} of librosa's time (best of 3)")
 

@@ -5,28 +5,16 @@ python -m benchmarks.check
 It uses the sample project and the examples, so it needs no corpus.
 """
 
-import os
-import resource
-import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
+from benchmarks.measuring import run_python
 from cutspec.dsl.load import expand_recipe, parse_recipe
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 RUNS = 7
 ROWS = 2000
-
-
-def process_seconds(arguments: list[str], bytecode: str) -> tuple[float, float]:
-    """Wall-clock and CPU seconds."""
-    environment = os.environ | {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
-    started, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True)
-    return time.perf_counter() - started, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
 
 
 def expansion_seconds() -> float:
@@ -44,11 +32,10 @@ def main() -> None:
         "importing the libraries alone": ["-c", "import av, lark, typer; from pydantic import BaseModel"],
         "cutspec check sample.cut": ["-m", "cutspec", "check", str(RECIPES / "sample/sample.cut")],
     }
-    with tempfile.TemporaryDirectory() as bytecode:
-        rounds = [[process_seconds(each, bytecode) for each in commands.values()] for _ in range(1 + RUNS)]
+    rounds = [[run_python(*each) for each in commands.values()] for _ in range(1 + RUNS)]
     # The first round only compiles the bytecode, as installing a wheel does.
     runs = zip(commands, zip(*rounds[1:], strict=True), strict=True)
-    times = {name: [median(each) for each in zip(*seconds, strict=True)] for name, seconds in runs}
+    times = {name: (median(cost.wall for cost in costs), median(cost.cpu for cost in costs)) for name, costs in runs}
     floor = next(iter(times.values()))[1]
     for name, (wall, cpu) in times.items():
         print(f"{name}: {wall:.3f} s, {cpu:.3f} CPU s ({cpu / floor:.2f} times the libraries)")

@@ -8,9 +8,6 @@ import argparse
 import csv
 import logging
 import os
-import subprocess
-import sys
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.recipes import print_table
+from benchmarks.measuring import print_table, run_cutspec, scratch_cache
 from benchmarks.relevance import shows
 from cutspec import api
 from cutspec.compiler.clock import Clock
@@ -34,7 +31,6 @@ from cutspec.runtime.draft.montage import write_montage
 from cutspec.runtime.draft.roles import Backend, Cue, Material, Outline, Passage, Scene, Segment
 from cutspec.runtime.draft.validating import Trial, make_solvable, validate
 from cutspec.runtime.draft.writing import Section, Sketch, recipe_text
-from cutspec.runtime.files import cache_root
 from cutspec.runtime.library.library import Library
 from cutspec.runtime.library.loading import library_of
 from cutspec.runtime.solve.terms.energy import correspondence
@@ -152,19 +148,12 @@ def time_command(corpus: Path, folder: Path) -> None:
     api.index(corpus / "footage")
     brief = f"3 minutes. {row['brief']}"
     song = api.beats(corpus / "music" / row["song"])
-    (folder / "cache").mkdir()
-    for kept in cache_root().iterdir():
-        if kept.name not in ("texts", "summaries"):
-            (folder / "cache" / kept.name).symlink_to(kept)
-    command = [sys.executable, "-m", "cutspec", "draft", brief, "--force", "-o", str(folder / "timed.cut")]
-    command += ["--footage", str(corpus / "footage"), "--music", str(corpus / "music" / row["song"])]
-    for name in ("first draft", "second draft"):
-        start, used = time.perf_counter(), sum(os.times()[2:4])
-        subprocess.run(
-            command, check=True, env=os.environ | {"CUTSPEC_CACHE": str(folder / "cache"), "CUTSPEC_SERVER": ""}
-        )
-        wall, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - used
-        print(f"{name}, {song.duration:.0f} s song: {wall:.1f} s ({cpu:.1f} CPU s), {wall / song.duration:.1%} of it")
+    media = "--footage", corpus / "footage", "--music", corpus / "music" / row["song"]
+    os.environ["CUTSPEC_SERVER"] = ""
+    with scratch_cache("index", "music", "hashes", "origins"):
+        for name in ("first draft", "second draft"):
+            cost = run_cutspec("draft", brief, *media, "--force", "-o", folder / "timed.cut")
+            print(f"{name}, {song.duration:.0f} s song: {cost}, {cost.wall / song.duration:.1%} of it")
 
 
 def main() -> None:

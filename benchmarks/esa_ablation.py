@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.recipes import print_table
+from benchmarks.measuring import print_table
 from cutspec.dsl.load import standard_library
 from cutspec.dsl.values import MOTIONS, SIZES
 from cutspec.runtime.solve.problem import Problem

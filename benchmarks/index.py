@@ -4,14 +4,11 @@ adaptive detector alone on the same files. Wall times need a quiet machine.
 python -m benchmarks.index CORPUS [CASE ...]
 """
 
-import os
 import subprocess
 import sys
-import time
 from pathlib import Path
-from typing import NamedTuple
 
-from benchmarks.made import empty_cache
+from benchmarks.measuring import run_cutspec, run_python, scratch_cache
 from cutspec.runtime.files import cache_folder
 from cutspec.runtime.library.index import index_sources
 from cutspec.runtime.media.ffmpeg import run_ffmpeg
@@ -25,21 +22,6 @@ from cutspec.runtime.analysis.clip import embed_texts
 embed_texts([f"a quiet forest with {count} trees" for count in range(8)])
 print(f"queries: 8 unseen ones in {time.perf_counter() - start:.2f} s, loading included")
 """
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float
-
-
-def cost(*arguments: str | Path) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {arguments[:4]}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def make(case: str, film: Path, folder: Path) -> None:
@@ -66,8 +48,8 @@ def make(case: str, film: Path, folder: Path) -> None:
 def measure(case: str, film: Path, folder: Path) -> None:
     make(case, film, folder)
     files = sorted(folder.iterdir())
-    theirs = cost("-c", DETECT, *files)
-    ours, warm = (cost("-m", "cutspec", "index", folder) for _ in range(2))
+    theirs = run_python("-c", DETECT, *files)
+    ours, warm = (run_cutspec("index", folder) for _ in range(2))
     seconds = sum(index.duration for index in index_sources(files).values())
     stored = sum(file.stat().st_size for file in cache_folder("index").iterdir())
     print(
@@ -80,10 +62,10 @@ def measure(case: str, film: Path, folder: Path) -> None:
 
 
 def main(corpus: Path, cases: list[str]) -> None:
-    with empty_cache():
+    with scratch_cache():
         index_sources([corpus / "footage/clips/mdn_flower.mp4"])  # readies the models
     for case in cases:
-        with empty_cache() as scratch:
+        with scratch_cache() as scratch:
             if case == "queries":
                 subprocess.run([sys.executable, "-c", QUERIES], check=True)
             else:

@@ -1,17 +1,13 @@
 """Clips with a known answer, made from real footage and indexed in a cache of their own."""
 
-import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import cv2
 import numpy as np
 
-from cutspec.runtime.files import cache_folder
+from benchmarks.measuring import scratch_cache
 from cutspec.runtime.library.index import index_sources
 from cutspec.runtime.library.source import SourceIndex
 from cutspec.runtime.media.picture import Picture
@@ -40,19 +36,9 @@ def view(frame: np.ndarray, x: float, y: float, zoom: float) -> np.ndarray:
     return cv2.warpAffine(frame, np.column_stack([scale * np.eye(2), shift]), SIZE, borderMode=cv2.BORDER_REFLECT)
 
 
-@contextmanager
-def empty_cache() -> Iterator[Path]:
-    """A scratch folder, and for the while a cache that holds only the models."""
-    models = cache_folder("models")
-    with TemporaryDirectory() as scratch, patch.dict(os.environ, CUTSPEC_CACHE=f"{scratch}/cache"):
-        Path(scratch, "cache").mkdir()
-        Path(scratch, "cache/models").symlink_to(models)
-        yield Path(scratch)
-
-
 def indexed(clips: Iterable[tuple[object, Iterable[np.ndarray]]]) -> list[tuple[object, SourceIndex]]:
     """Encode each label's frames, and index them."""
-    with empty_cache() as scratch:
+    with scratch_cache() as scratch:
         labels = {
             write_clip(scratch / f"{number}.mp4", frames, fps=FPS): label
             for number, (label, frames) in enumerate(clips)

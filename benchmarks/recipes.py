@@ -24,10 +24,3 @@ def setting_for(corpus: Path, song: str, body: str) -> Setting:
     if corpus not in _libraries:
         _libraries[corpus] = library_for(recipe)
     return prepare(recipe, _libraries[corpus]).setting
-
-
-def print_table(rows: list[list[object]]) -> None:
-    """As Markdown; the first row is the header."""
-    for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]]:
-        print("|", " | ".join(map(str, row)), "|", flush=True)
-    print()

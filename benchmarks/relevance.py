@@ -8,7 +8,8 @@ import argparse
 import csv
 from pathlib import Path
 
-from benchmarks.recipes import print_table, sections, setting_for
+from benchmarks.measuring import print_table
+from benchmarks.recipes import sections, setting_for
 from cutspec.runtime.solve.solver import picks_of, solve
 
 HEURISTICS = "balanced", "semantic", "motion", "composition", "hybrid"

@@ -12,26 +12,28 @@ dressed   The same with a dissolve at every cut and titles over half of the edit
 swap      Whole `cutspec render` commands on an edit of 40 shots: from an empty cache, and after one shot is banned.
 preview   A whole `cutspec render --preview` command on that edit.
 memory    The peak of a process that renders 1,000 short shots with their own sound and with dissolves.
+loudness  What FFmpeg's own meter reads from 20 s of each song, once rendered.
 """
 
 import argparse
 import json
 import os
 import random
+import re
 import resource
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import av
+from imageio_ffmpeg import get_ffmpeg_exe
 
+from benchmarks.measuring import ANALYSIS, Cost, scratch_cache, timed
 from cutspec.compiler.dressing import Blend, Dressing, TitleLayer, Track
 from cutspec.runtime.edit.timeline import Shot, Target, Timeline
 from cutspec.runtime.files import cache_folder
@@ -48,25 +50,7 @@ from cutspec.runtime.render.workers import share_cores
 
 FPS, SHOT_FRAMES, DISSOLVE = 24, 36, Blend(kind="dissolve", frames=12)
 FILM, SONG = "footage/edited/bbb_full.mp4", "music/singularity_coherence.ogg"
-PARTS = "cuts", "dressed", "swap", "preview", "memory"
-
-
-@dataclass(frozen=True)
-class Cost:
-    wall: float
-    cpu: float
-
-    def __str__(self) -> str:
-        return f"{self.wall:.1f} s ({self.cpu:.1f} CPU)"
-
-    def __truediv__(self, other: "Cost") -> str:
-        return f"{self.wall / other.wall:.2f} (CPU {self.cpu / other.cpu:.2f})"
-
-
-def timed(work: Callable[..., object], *arguments: object) -> Cost:
-    cpu, wall = sum(os.times()[:4]), time.perf_counter()
-    work(*arguments)
-    return Cost(time.perf_counter() - wall, sum(os.times()[:4]) - cpu)
+PARTS = "cuts", "dressed", "swap", "preview", "memory", "loudness"
 
 
 def forget() -> None:
@@ -228,6 +212,19 @@ def peak_of(document: str) -> None:
     print(f"memory for {len(timeline.shots)} shots, {probe(output).width}x{probe(output).height}: {peak / 1e6:.0f} MB")
 
 
+def loudness(corpus: Path, folder: Path) -> None:
+    target, readings = Target(path=folder / "loud.mp4", width=64, height=64), []
+    card = Shot(section="all", start=0, frames=20 * FPS, card="black")
+    for song in sorted((corpus / "music").iterdir()):
+        dressing = Dressing(music=Track(source=song, start=Fraction(20)))
+        render(Timeline(fps=FPS, frames=card.frames, targets=(target,), shots=[card], dressing=dressing))
+        meter = [get_ffmpeg_exe(), "-i", target.path, "-vn", "-af", "ebur128=peak=true", "-f", "null", "-"]
+        summary = subprocess.run(meter, capture_output=True, text=True, check=True).stderr.rpartition("Summary")[2]
+        readings.append([float(re.search(rf"{name}:\s+(\S+)", summary)[1]) for name in ("I", "Peak")])
+    levels, peaks = zip(*readings, strict=True)
+    print(f"loudness of {len(levels)} songs: {min(levels)} to {max(levels)} LUFS; highest true peak {max(peaks)} dB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=lambda text: Path(text).absolute())
@@ -237,11 +234,8 @@ def main() -> None:
     parser.add_argument("--shots", type=int, default=1000, help="of `memory`")
     arguments = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
-    with TemporaryDirectory() as scratch:
-        Path(scratch, "cache").mkdir()
-        for kind in ("models", "index", "music", "hashes"):  # analysis is not what is measured
-            Path(scratch, "cache", kind).symlink_to(cache_folder(kind))
-        os.environ.update(CUTSPEC_CACHE=str(Path(scratch, "cache")), CUTSPEC_HARDWARE="off")
+    os.environ["CUTSPEC_HARDWARE"] = "off"
+    with scratch_cache(*ANALYSIS) as scratch:
         sizes = [map(int, size.split("x")) for size in arguments.sizes]
         targets = [Target(path=Path(scratch, "out.mp4"), width=width, height=height) for width, height in sizes]
         for part in (part for part in ("cuts", "dressed") if part in arguments.only):
@@ -252,6 +246,8 @@ def main() -> None:
             commands(arguments.corpus, targets[0], arguments.only)
         if "memory" in arguments.only:
             memory(arguments.corpus, targets[0], arguments.shots)
+        if "loudness" in arguments.only:
+            loudness(arguments.corpus, scratch)
 
 
 if __name__ == "__main__":

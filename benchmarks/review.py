@@ -8,21 +8,19 @@ ratios are to the first preview of the whole edit in the same run. It needs Play
 """
 
 import argparse
-import os
 import shutil
 import statistics
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Thread
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.measuring import ANALYSIS, scratch_cache
+from cutspec.dsl.quoting import text_literal
 from cutspec.review.server import open_page
-from cutspec.runtime.edit.starter import quoted
-from cutspec.runtime.files import cache_folder
 
 OFF_THE_NETWORK = [
     "--disable-gpu",
@@ -108,13 +106,11 @@ def main() -> None:
     parser.add_argument("--footage", default="footage", help="inside the corpus")
     options = parser.parse_args()
     corpus = options.corpus.absolute()
-    with TemporaryDirectory() as scratch:
-        cache, recipe = Path(scratch, "cache"), Path(scratch, "swaps.cut")
-        cache.mkdir()
-        for kind in ("models", "index", "music", "texts", "hashes", "origins"):  # all but what was rendered before
-            (cache / kind).symlink_to(cache_folder(kind))
-        os.environ["CUTSPEC_CACHE"] = str(cache)
-        footage, music = (quoted(str(corpus / name)) for name in (options.footage, "music/singularity_coherence.ogg"))
+    with scratch_cache(*ANALYSIS) as scratch:
+        recipe = scratch / "swaps.cut"
+        footage, music = (
+            text_literal(str(corpus / name)) for name in (options.footage, "music/singularity_coherence.ogg")
+        )
         recipe.write_text(RECIPE.format(footage=footage, music=music, sound=options.sound))
         with serving(recipe) as url, chromium() as browser:
             first, times = measure(browser.new_page(viewport={"width": 1440, "height": 820}), url, options.swaps)

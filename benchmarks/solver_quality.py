@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.recipes import print_table, sections, setting_for
+from benchmarks.measuring import print_table
+from benchmarks.recipes import sections, setting_for
 from cutspec.runtime.library.windows import Windows
 from cutspec.runtime.solve import auto, direct
 from cutspec.runtime.solve.candidates import best

@@ -5,18 +5,14 @@ a stretch of the corpus's features, with its embeddings moved by noise. It has n
 """
 
 import argparse
-import os
-import subprocess
-import sys
-import tempfile
-import time
 import uuid
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.recipes import print_table, recipe_text, sections
+from benchmarks.measuring import print_table, run_cutspec, scratch_cache
+from benchmarks.recipes import recipe_text, sections
 from benchmarks.solver_quality import NATURE
 from cutspec.runtime.files import cache_folder, content_hash
 from cutspec.runtime.library.index import index_files
@@ -68,13 +64,8 @@ def timed_plan(corpus: Path, footage: Path, shots: int, folder: Path, solver: st
         queries = [f"{query} {uuid.uuid4().hex[:2]}" for query in NATURE]
         body = sections(queries, shots // 8) + sections(queries[:1], shots % 8).replace("s0", "rest") * bool(shots % 8)
         (folder / "timed.cut").write_text(recipe_text(corpus, SONG, body, footage))
-        command = [sys.executable, "-m", "cutspec", "plan", "--fresh", "--solver", solver, folder / "timed.cut"]
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        runs.append((time.perf_counter() - started, usage.ru_maxrss / 1e6))
-    return float(np.median([seconds for seconds, _ in runs[-3:]])), max(memory for _, memory in runs[-3:])
+        runs.append(run_cutspec("plan", "--fresh", "--solver", solver, folder / "timed.cut"))
+    return float(np.median([cost.wall for cost in runs[-3:]])), max(cost.megabytes for cost in runs[-3:]) / 1000
 
 
 def main() -> None:
@@ -82,19 +73,17 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     corpus = parser.parse_args().corpus.absolute()
     table: list[list[object]] = [["library", "slots", "solver", "seconds", "peak GB"]]
-    library, models = library_of([corpus / "footage"]), cache_folder("models")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
+    library = library_of([corpus / "footage"])
 
-        def row(name: str, footage: Path, shots: int, solver: str = "auto") -> float:
-            seconds, memory = timed_plan(corpus, footage, shots, folder, solver)
-            table.append([name, shots, solver, f"{seconds:.2f}", f"{memory:.2f}"])
-            return seconds
+    def row(name: str, footage: Path, shots: int, solver: str = "auto") -> float:
+        seconds, memory = timed_plan(corpus, footage, shots, folder, solver)
+        table.append([name, shots, solver, f"{seconds:.2f}", f"{memory:.2f}"])
+        return seconds
 
+    with scratch_cache("index", "hashes", "origins") as folder:
         row("corpus", corpus / "footage", 96)
         row("corpus", corpus / "footage", 96, "beam")
-        os.environ["CUTSPEC_CACHE"] = scratch
-        (folder / "models").symlink_to(models)
+    with scratch_cache() as folder:
         synthesise(library, folder / "large")
         small, large = (row(f"{SHOTS:,} shots", folder / "large", shots) for shots in (100, 1000))
     print_table(table)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.recipes import print_table, setting_for
+from benchmarks.measuring import print_table
+from benchmarks.recipes import setting_for
 from cutspec.dsl.recipe import Style
 from cutspec.dsl.values import CLASSES
 from cutspec.runtime.library.styles import frequencies, learn
