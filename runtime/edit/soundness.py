@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from cutspec.compiler.cutting import MAX_SLOTS
-from cutspec.compiler.dressing import Layer, Placed, Speech, TitleLayer, Track
+from cutspec.compiler.dressing import Layer, Placed, Ramp, Speech, TitleLayer, Track
 from cutspec.compiler.length import MAX_SECONDS
 from cutspec.dsl import limits
 from cutspec.dsl.hints import either
@@ -22,6 +22,7 @@ RATES = Range(Fraction(1, 1000), limits.FPS.high)
 EDIT_SECONDS = Range(Fraction(1, 10**6), MAX_SECONDS)
 SOURCE_SECONDS = Range(0, 10_000_000)
 SHARE = Range(0, 1)
+LEAST_PICTURE = 0.1
 LAYER_SIZE = Range(Fraction(1, 1000), 1)
 LAYER_FADE = Range(0, 10**9)
 
@@ -86,8 +87,8 @@ def _shot_faults(shot: Shot, name: str) -> Iterator[str]:
     yield from outside(limits.SPEED, name, speed=shot.speed)
     yield from outside(limits.DECIBELS, name, sound=shot.sound)
     left, top, right, bottom = shot.picture
-    if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
-        yield f"`picture` of {name} is no part of a frame"
+    if not (all(map(SHARE.holds, shot.picture)) and min(right - left, bottom - top) >= LEAST_PICTURE):
+        yield f"`picture` of {name} must lie in the frame, and span at least {LEAST_PICTURE} of each side"
     if not all(SHARE.holds(x) and SHARE.holds(y) for x, y in shot.focus):
         yield f"`focus` of {name} must be {SHARE}"
     yield from _text_faults(name, shot.section, shot.card)
@@ -102,7 +103,8 @@ def _music_faults(music: Track) -> Iterator[str]:
 
 
 def _dressing_faults(item: Placed, name: str, frames: int) -> Iterator[str]:
-    yield from outside(Range(0, frames), name, start=item.start, frames=item.frames)
+    yield from outside(Range(0, frames), name, start=item.start)
+    yield from outside(Range(0 if isinstance(item, Ramp) else 1, frames), name, frames=item.frames)
     if isinstance(item, Layer):
         yield from outside(LAYER_SIZE, name, size=item.size)
         yield from outside(LAYER_FADE, name, fade=item.fade)

@@ -44,7 +44,7 @@ FAULTS = [
     ("timeline.shots.0.source_in", -1, "`source_in` of shot 1"),
     ("timeline.shots.0.speed", 0, "`speed` of shot 1"),
     ("timeline.shots.0.sound", 1000, "`sound` of shot 1"),
-    ("timeline.shots.0.picture", [0.5, 0, 0.5, 1], "`picture` of shot 1"),
+    ("timeline.shots.0.picture", [0.5, 0, 0.50001, 1], "`picture` of shot 1"),
     ("timeline.shots.0.focus", [[2, 0]], "`focus` of shot 1"),
     ("timeline.shots.0.section", "\ud800", "not valid Unicode"),
     ("timeline.shots.1.transition.frames", 9, "transition into shot 2 must be from 1 to 8"),
@@ -53,6 +53,7 @@ FAULTS = [
     ("timeline.dressing.music.loop", [2, 2], "`loop` of the music"),
     ("timeline.dressing.music.loop", [0, " 1E-999_999_999"], "not a usable number"),
     ("timeline.dressing.fades.0.frames", 10**30, "`frames` of fade 1"),
+    ("timeline.dressing.titles.0.frames", 0, "`frames` of title 1 must be from 1 to 24"),
     ("timeline.dressing.images.0.size", 1000, "`size` of image 1"),
     ("timeline.dressing.speech.0.file_in", -1, "`file_in` of sentence 1"),
 ]
