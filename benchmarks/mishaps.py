@@ -118,6 +118,8 @@ def stop(trial: Trial, command: str, *, name: str, group: bool, after: float | N
     (os.killpg if group else os.kill)(process.pid, signal.Signals[name])
     trial.expect(_wait(lambda: process.poll() is not None, PROMPT_SECONDS), "it was slow to stop")
     said = process.communicate(timeout=300)[1]
+    if said.rstrip().endswith("KeyboardInterrupt") and f"cutspec{os.sep}" not in said:
+        return "stopped in Python's own start"  # which prints a traceback before any of cutspec can prevent it
     trial.expect("Traceback" not in said and "error:" not in said, said)
     trial.expect(name == "SIGKILL" or not any(trial.project.rglob(".cutspec-*")), "it left a draft")
     return "stopped" if process.returncode else "finished"

@@ -14,6 +14,8 @@ from cutspec.dsl.diagnostics import Span, error
 DELIMITERS = ",;\t"
 BLANK = re.compile(r"\s*(```\w*)?")
 """An empty row, or the fence of a table that was copied out of Markdown."""
+TOTAL = re.compile(r"(?i)(grand )?(total[es]?|sum|summe|somme|gesamt|totaal)\W*$")
+"""The label of a row that sums the others."""
 HEADER_WITHIN = 20
 """Titles and notes may fill this many rows above the header."""
 

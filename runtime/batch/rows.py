@@ -1,6 +1,5 @@
 """A table's rows as values for a recipe's parameters."""
 
-import re
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache, partial
@@ -10,9 +9,7 @@ from cutspec.dsl.diagnostics import CutspecError, Diagnostic, error, tell
 from cutspec.runtime.batch.table.cells import as_given, decimal_mark, is_sum
 from cutspec.runtime.batch.table.reading import read_table
 from cutspec.runtime.batch.template import Parameter, Template
-from cutspec.runtime.tables import Row, column_name
-
-TOTAL = re.compile(r"(?i)(grand )?(total[es]?|sum|summe|somme|gesamt|totaal)\W*$")
+from cutspec.runtime.tables import TOTAL, Row, column_name
 
 
 def _is_total(last: Row, others: Sequence[Row]) -> bool:

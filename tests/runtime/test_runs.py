@@ -106,3 +106,17 @@ with stopping.stoppable():
     with started(script, tmp_path) as process:
         process.send_signal(getattr(signal, name))
         assert (process.wait(60), process.stderr.read()) == (130, "")
+
+
+@posix_only
+def test_an_import_is_not_interrupted(tmp_path):
+    (tmp_path / "slow.py").write_text("import signal\nsignal.raise_signal(signal.SIGTERM)\nprint('imported')\n")
+    script = """
+from cutspec.runtime import stopping
+stopping.GRACE_SECONDS = 100
+with stopping.stoppable():
+    import slow
+    while True:
+        stopping.time.sleep(0.01)"""
+    with started(script, tmp_path) as process:
+        assert (process.wait(60), process.stderr.read()) == (130, "")

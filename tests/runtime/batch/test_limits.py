@@ -71,7 +71,7 @@ def test_too_many_bytes_or_cells(tmp_path, monkeypatch):
 
 def test_yaml_that_is_deep_or_inherits_many_times_over(tmp_path):
     (path := tmp_path / "t.yaml").write_text("- name: " + "[" * 200_000)
-    with pytest.raises(CutspecError, match="not valid YAML: .*nest"):
+    with pytest.raises(CutspecError, match=r"not valid YAML: .*nest"):
         names(path)
     path.write_text("- &r0 {name: a}\n" + "".join(f"- &r{n + 1} {{<<: [*r{n}, *r{n}]}}\n" for n in range(99)))
     assert names(path) == ["a"] * 100
