@@ -1,4 +1,4 @@
-"""A project of media that no threshold, weight or model here was fitted on, fetched with pip and apt-get."""
+"""A project of media from outside the corpus and the training data, fetched with pip and apt-get."""
 
 import shutil
 import subprocess
