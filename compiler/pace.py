@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate, cycle, pairwise
 from math import ceil, floor, inf, isinf, log
+from statistics import fmean
 from typing import Protocol
 
 from cutspec.compiler.clock import Clock, exact
+from cutspec.compiler.song import Part
 from cutspec.dsl.values import Duration
 
 QUIET_SECONDS, LOUD_SECONDS = 4.2, 1.0
 """The shot lengths that `pace auto` aims for at the lowest and the highest energy."""
+LONGEST_SECONDS = 5.0
+"""It stretches no shot past this while there is footage for another."""
 CLIMAX = 1.3
 """Energy is raised to this power, which keeps the quickest cutting for the loudest parts."""
 CELL = 0.17
@@ -20,7 +24,7 @@ SIGHT_SECONDS = 12
 """A long take is taken to show something new this often."""
 SHOWINGS = {"never": 0.5, "apart": 1.1, "freely": 2.0}
 """How many slots `pace auto` likes to lay for each sight in the footage. Under 1 leaves the solver a choice."""
-MIXED = 1.17, 1.65
+MIXED = 1.25, 1.55
 """Where the wanted length is between so many times a step, a phrase has one shot of two steps and two of one."""
 GOLDEN = 0.6180339887
 
@@ -58,7 +62,7 @@ class Stock:
         """Slots longer than this would leave the solver little choice."""
         self.sights = sum(1 if isinf(length) else 1 + length // SIGHT_SECONDS for length in self.lengths)
         """About how many different things there are to see."""
-        self.taken = 0.0
+        self.taken, self.overdrawn = 0.0, False
 
     def holds(self, seconds: float) -> bool:
         return bool(self.lengths) and self.lengths[-1] >= seconds
@@ -80,6 +84,7 @@ class Stock:
 
     def take(self, seconds: float) -> None:
         self.taken += seconds
+        self.overdrawn |= not self.holds(seconds)
         if self.reuse != "freely" and self.holds(seconds):
             rest = self.lengths.pop(bisect_left(self.lengths, seconds)) - seconds - CELL
             if self.reuse == "apart" and 0 < rest < inf:
@@ -97,6 +102,10 @@ class Auto:
         self.clock, self.stock, self.end, self.later = clock, stock, end, later
         self.spare = spare + float(1 / clock.fps)
         self.musical = clock.song is not None
+        parts = clock.song.parts if clock.song else ()
+        rates = [1 / _seconds_at(part) for part in parts or [None]]
+        self.usual_seconds = 1 / fmean(rates, [part.end - part.start for part in parts] or None)
+        """The mean shot length over the whole song, where footage is plentiful."""
 
     def next_cut(self, moment: Fraction) -> Fraction:
         beats = self.clock.beats
@@ -115,18 +124,17 @@ class Auto:
         return cut
 
     def allows(self, seconds: float) -> bool:
-        return seconds + self.spare <= self.stock.usual
+        return seconds + self.spare <= self.stock.usual and (seconds <= LONGEST_SECONDS or self.stock.overdrawn)
 
     def _seconds(self, moment: Fraction, last: int) -> float:
         return float(self.clock.beats.time(last) - moment) + self.spare
 
     def _wanted(self, moment: Fraction, needed: float) -> float:
-        """The shot length in seconds that the music calls for; longer where there is little to see."""
-        part = self.clock.part(moment)
-        musical = float(QUIET_SECONDS * (LOUD_SECONDS / QUIET_SECONDS) ** (part.energy**CLIMAX if part else 0.33))
+        """The shot length in seconds that the music calls for. Where there is little to see, all are drawn out alike,
+        so that loud parts stay the quicker."""
         slots = max(SHOWINGS[self.stock.reuse] * self.stock.sights, 1)
-        unhurried = min((self.stock.taken + needed) / slots, QUIET_SECONDS)
-        return max(musical, float(musical**0.3 * unhurried**0.7))
+        scarcity = max(1, (self.stock.taken + needed) / slots / self.usual_seconds)
+        return min(_seconds_at(self.clock.part(moment)) * float(scarcity**0.8), QUIET_SECONDS)
 
     def _step(self, moment: Fraction, first: int, beat: float) -> int:
         """A shot length in beats: one, half a bar, or 1, 2, 4... bars."""
@@ -209,6 +217,11 @@ class Kept:
 
     def allows(self, seconds: float) -> bool:
         return self.rest.allows(seconds)
+
+
+def _seconds_at(part: Part | None) -> float:
+    """The shot length that a part of the music calls for; a middling one without music."""
+    return float(QUIET_SECONDS * (LOUD_SECONDS / QUIET_SECONDS) ** (part.energy**CLIMAX if part else 0.33))
 
 
 def _snapped(clock: Clock, moment: Fraction, cut: Fraction) -> Fraction:

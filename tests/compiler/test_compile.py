@@ -138,6 +138,11 @@ def test_auto_pace_fits_the_footage(text, footage):
     assert max(slot.frames for slot in slots) <= footage[0] * 24
 
 
+@pytest.mark.parametrize(("photos", "shots"), [(1, 1), (2, 2)])
+def test_auto_pace_holds_a_photo_for_long_only_if_there_is_no_other(photos, shots):
+    assert len(graph("length 5.5s", footage=(float("inf"),) * photos).slots) == shots
+
+
 def test_auto_pace_in_time_order_needs_no_take_twice():
     assert len(graph('music "m"; length 30s; order chronological', footage=(9.0,) * 11).slots) <= 11
 

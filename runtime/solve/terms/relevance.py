@@ -11,7 +11,7 @@ PER_SPREAD = 0.025
 UNDER_IDEAL, UNDER_FLOOR = 0.55, 0.55
 """The penalty for each spread of contrast under the ideal, and the further one under the floor. They outbid every
 continuity term."""
-CAPTURE_ORDER = 0.5
+CAPTURE_ORDER = 0.8
 """The penalty for showing the last footage first. Much less, and continuity shuffles the days of a trip."""
 
 

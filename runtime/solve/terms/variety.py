@@ -36,16 +36,16 @@ def on_cut(setting: Setting, index: int, before: Windows, after: Windows) -> Flo
     return energy
 
 
-def side_by_side(setting: Setting, index: int, before: Windows, after: Windows) -> Floats | None:
+def side_by_side(setting: Setting, index: int, before: Windows, after: Windows) -> Floats:
     """The subject comes first: a take that has too little to be intercut with may follow itself, best forward."""
-    slot, same = setting.graph.slots[index], setting.library.shot[before.last][:, None] == after.shot
-    mild = np.float32(slot.weights.variety)
+    previous, slot = setting.graph.slots[index - 1 : index + 1]
+    mild, cost = np.float32(slot.weights.variety), np.asarray(SIDE_BY_SIDE, np.float32)
     if setting.graph.reuse.mode == "freely":
-        return mild * same if mild else None
-    if setting.graph.slots[index - 1].queries != slot.queries or (lone := _lone_take(setting, slot)) is None:
-        return np.float32(SIDE_BY_SIDE) * same
-    backward = after.start < before.start[:, None]
-    return np.where(after.shot == lone, mild * backward, np.float32(SIDE_BY_SIDE)) * same
+        cost = np.asarray(mild)
+    elif previous.queries == slot.queries and (lone := _lone_take(setting, slot)) is not None:
+        cost = np.where(after.shot == lone, mild * (after.start < before.start[:, None]), cost)
+    energy: Floats = cost * (setting.library.shot[before.last][:, None] == after.shot)
+    return energy
 
 
 def _lone_take(setting: Setting, slot: Slot) -> int | None:
