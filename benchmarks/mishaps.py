@@ -190,7 +190,7 @@ def mishaps(command: str, calm: Calm, chance: random.Random) -> Iterator[partial
     # The models are those of the real cache, so they are never cleared.
     tidying = (
         "cache --prune --limit 0",
-        "cache --clear index --clear hashes --clear origins --clear texts --clear render",
+        "cache --clear index --clear hashes --clear probes --clear texts --clear render",
     )
     for other in (command, chance.choice([name for name in COMMANDS if name != command])):
         yield partial(together, other=other, after=round(chance.random() * seconds / 4, 2))

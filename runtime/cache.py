@@ -32,7 +32,7 @@ KINDS = {
     "models": r"clip-{short}|things-{short}\.npy",
     "colour": r"(\d+-\d+-\d+|{long}-[13])\.cube",
     "hashes": r"{short}",
-    "origins": r"{long}",
+    "probes": r"{long}-v\d+",
 }
 """Each folder, and the names of its entries."""
 DEFAULT_LIMIT = "10GB"
