@@ -150,7 +150,7 @@ def time_command(corpus: Path, folder: Path) -> None:
     song = api.beats(corpus / "music" / row["song"])
     media = "--footage", corpus / "footage", "--music", corpus / "music" / row["song"]
     os.environ["CUTSPEC_SERVER"] = ""
-    with scratch_cache("index", "music", "hashes", "origins"):
+    with scratch_cache("index", "music", "hashes", "probes"):
         for name in ("first draft", "second draft"):
             cost = run_cutspec("draft", brief, *media, "--force", "-o", folder / "timed.cut")
             print(f"{name}, {song.duration:.0f} s song: {cost}, {cost.wall / song.duration:.1%} of it")

@@ -13,7 +13,7 @@ from unittest.mock import patch
 
 from cutspec.runtime.files import cache_folder
 
-ANALYSIS = "index", "music", "texts", "hashes", "origins", "colour"
+ANALYSIS = "index", "music", "texts", "hashes", "probes", "colour"
 """The kinds of the cache that a benchmark of rendering keeps."""
 
 

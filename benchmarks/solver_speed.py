@@ -14,11 +14,11 @@ import numpy as np
 from benchmarks.measuring import print_table, run_cutspec, scratch_cache
 from benchmarks.recipes import recipe_text, sections
 from benchmarks.solver_quality import NATURE
-from cutspec.runtime.files import cache_folder, content_hash
 from cutspec.runtime.library.index import index_files
 from cutspec.runtime.library.library import Library, edges_of
 from cutspec.runtime.library.loading import library_of
 from cutspec.runtime.library.store import Entry, write_entry
+from cutspec.runtime.media.ffmpeg import run_ffmpeg
 
 SHOTS, SOURCES = 64_000, 38
 SONG = "fof_sectoid_feelings.flac"
@@ -52,9 +52,8 @@ def synthesise(library: Library, folder: Path) -> None:
             sizes=sizes[library.key[cells][new_key]],
         )
         path = folder / f"{number}.mp4"
-        path.write_text(f"synthetic source {number}")
+        run_ffmpeg("-f", "lavfi", "-i", "color=s=16x16:d=0.1", "-metadata", f"title={number}", path)
         write_entry(index_files([path])[path], Entry(index), path)
-        (cache_folder("origins") / content_hash(path)).write_text("other")
 
 
 def timed_plan(corpus: Path, footage: Path, shots: int, folder: Path, solver: str = "auto") -> tuple[float, float]:
@@ -80,7 +79,7 @@ def main() -> None:
         table.append([name, shots, solver, f"{seconds:.2f}", f"{memory:.2f}"])
         return seconds
 
-    with scratch_cache("index", "hashes", "origins") as folder:
+    with scratch_cache("index", "hashes", "probes") as folder:
         row("corpus", corpus / "footage", 96)
         row("corpus", corpus / "footage", 96, "beam")
     with scratch_cache() as folder:

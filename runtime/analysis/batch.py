@@ -1,7 +1,6 @@
 """Analysing many sources, with every core busy whether they are one long film or hundreds of clips."""
 
 import errno
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, nullcontext
@@ -17,9 +16,10 @@ from cutspec.dsl.diagnostics import CutspecError, Diagnostic, error
 from cutspec.runtime.analysis.clip.picture import PictureEmbedder, picture_embedder
 from cutspec.runtime.analysis.footage import describe
 from cutspec.runtime.analysis.scan import Scan, scan
+from cutspec.runtime.cores import usable_cores
 from cutspec.runtime.library.store import Entry
 from cutspec.runtime.media.container import VIDEO_LIMIT, damaged
-from cutspec.runtime.media.probe import probe
+from cutspec.runtime.media.info import info_of
 from cutspec.runtime.progress import progress
 
 _NOT_THE_FILES_FAULT = (errno.ENOMEM, errno.EMFILE, errno.ENFILE)
@@ -34,7 +34,7 @@ _large_turn = Lock()
 def analyse_sources(paths: Sequence[Path], finished: Callable[[Path, Entry], None]) -> None:
     """Call `finished` for each source as soon as it is done, from any thread."""
     embedder, stop = picture_embedder(), Event()
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     sizes = {path: path.stat().st_size + 1 for path in paths}
     with (
         _one_thread_each(),
@@ -82,7 +82,7 @@ def _analyse(
 ) -> Entry:
     """A fault of the file's own becomes part of its entry, so that it is not decoded again."""
     try:
-        info = probe(path)
+        info = info_of(path)
         if not info.has_picture:
             raise error(f'"{path}" has sound but no picture', help=f"if it should have one: {VIDEO_LIMIT}")
         length = float(info.duration or 1)

@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from cutspec.runtime.analysis.flow import likeness
-from cutspec.runtime.analysis.images import Image, difference, grey, resized
+from cutspec.runtime.analysis.images import Image, brightest, difference, grey, resized
 
 T = TypeVar("T")
 
@@ -122,8 +122,8 @@ def _next_change(side: list[_Seen], now: _Seen) -> _Seen:
 
 def _mostly_unchanged(before: Image, after: Image) -> bool:
     """Whether something has only appeared in the picture, such as a caption."""
-    changed = cv2.absdiff(before, after).max(axis=2) > 4
-    shown = np.maximum(before, after).max(axis=2) > 24
+    changed = brightest(cv2.absdiff(before, after)) > 4
+    shown = brightest(np.maximum(before, after)) > 24
     return bool((changed & shown).sum() < 0.52 * shown.sum())
 
 

@@ -14,8 +14,8 @@ from cutspec.runtime.analysis.quality import steadiness
 from cutspec.runtime.analysis.scan import Scan
 from cutspec.runtime.analysis.size import shot_sizes
 from cutspec.runtime.library.source import SourceIndex
+from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.media.picture import Box
-from cutspec.runtime.media.probe import MediaInfo
 
 _CARD_QUALITY = 0.15
 

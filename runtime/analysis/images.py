@@ -45,3 +45,8 @@ def edges(image: Image) -> Image:
 def difference(first: Image, second: Image) -> float:
     """Mean absolute difference, in levels."""
     return cv2.norm(first, second, cv2.NORM_L1) / first.size
+
+
+def brightest(image: Image) -> Image:
+    """Each RGB pixel's highest channel. NumPy's `max` along so short an axis is some twenty times slower."""
+    return np.asarray(np.maximum(np.maximum(image[..., 0], image[..., 1]), image[..., 2]))

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutspec.runtime.analysis.clip.picture import PictureEmbedder
-from cutspec.runtime.analysis.images import Image
+from cutspec.runtime.analysis.images import Image, brightest
+from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.media.picture import Box, Picture
-from cutspec.runtime.media.probe import MediaInfo
 
 _STRETCH = 0.9
 """Seconds of cells that share a key, at least."""
@@ -103,7 +103,7 @@ class Keys:
             return True
         if cell.lettered or self._last.lettered:
             return cell.lettered != self._last.lettered
-        changed = cv2.absdiff(cell.thumbnail, self._last.thumbnail).max(axis=2) > 16
+        changed = brightest(cv2.absdiff(cell.thumbnail, self._last.thumbnail)) > 16
         return bool(changed.mean() * (cell.time - self._last.time) ** 2 > _NEW)
 
     def _collect(self, leave: int) -> Iterator[NDArray[np.float16]]:

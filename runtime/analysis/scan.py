@@ -18,9 +18,9 @@ from cutspec.runtime.analysis.keys import Candidate, Keys
 from cutspec.runtime.analysis.lettering import TITLE_SHARE
 from cutspec.runtime.media.container import damaged
 from cutspec.runtime.media.frames import Frame, Frames
+from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.media.photo import read_photo
 from cutspec.runtime.media.picture import Box, Picture
-from cutspec.runtime.media.probe import MediaInfo
 
 _UNSEEN = Looks(0, 0, 0, 0)
 _LOOK_SECONDS = 0.45
@@ -59,7 +59,7 @@ class _Run:
 def scan(info: MediaInfo, embedder: PictureEmbedder, pool: Executor, reached: Callable[[float], None]) -> Scan:
     """Measure a source. CLIP runs in `pool`; `reached` is told each cell's time, and may raise to stop."""
     video = None if info.is_photo else Frames(info)
-    frames = video or [Frame(0, math.inf, read_photo(info.path))]
+    frames = video or [Frame(0, math.inf, read_photo(info.path, min(info.width, info.height) / embedder.side))]
     width, height = fitted(info.width, info.height, 160 * 90)
     larger = Picture(info, 2 * width, 2 * height, pixels="gray", scaler="area")
     bars, keys, cells = Bars(2 * width, 2 * height), Keys(info, embedder, pool), bytearray()

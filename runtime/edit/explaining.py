@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from cutspec.compiler.graph import Slot
 from cutspec.dsl.diagnostics import Span, error
@@ -137,7 +138,8 @@ class Explainer:
 
 def explain(plan: Plan, only: int | None = None) -> list[Explanation]:
     explainer = Explainer(plan)
-    return [explainer.of(number) for number in (range(1, len(explainer.shots) + 1) if only is None else [only])]
+    with threadpool_limits(1):  # the matrices are small, so further threads would only spin
+        return [explainer.of(number) for number in (range(1, len(explainer.shots) + 1) if only is None else [only])]
 
 
 def _lines(slot: Slot) -> list[Span]:

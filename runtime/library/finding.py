@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cutspec.dsl.diagnostics import CutspecError, Span, error
-from cutspec.runtime.files import cache_folder, content_hash, write_text
+from cutspec.runtime.media.info import info_of
 
 VIDEO = frozenset({
     ".3g2", ".3gp", ".asf", ".avi", ".divx", ".dv", ".f4v", ".flv", ".gif", ".m2t", ".m2ts", ".m2v", ".m4v", ".mkv",
@@ -54,17 +54,11 @@ def missing(path: Path, span: Span | None = None) -> CutspecError:
 
 
 def is_own_output(path: Path) -> bool:
-    """Whether cutspec rendered this file. Opening a video is slow, so the answer is cached."""
-    memo = cache_folder("origins") / content_hash(path)
-    if not memo.exists():
-        from cutspec.runtime.media.probe import probe
-
-        try:
-            own = path.suffix.lower() in VIDEO and probe(path).own_output
-        except CutspecError:
-            return False
-        write_text(memo, "own" if own else "other")
-    return memo.read_text() == "own"
+    """Whether cutspec rendered this file."""
+    try:
+        return path.suffix.lower() in VIDEO and info_of(path).own_output
+    except CutspecError:
+        return False
 
 
 def _matches(path: Path) -> list[Path]:

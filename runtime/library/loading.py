@@ -2,10 +2,12 @@
 
 import unicodedata
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from cutspec.dsl.diagnostics import error, warn
 from cutspec.dsl.recipe import Footage
+from cutspec.runtime.cores import usable_cores
 from cutspec.runtime.files import content_hash
 from cutspec.runtime.library.chronology import capture_order
 from cutspec.runtime.library.finding import find_footage, is_own_output, natural
@@ -17,15 +19,24 @@ from cutspec.runtime.library.library import Library, Source
 def footage_files(footage: Sequence[Footage], leave: Collection[Path] = ()) -> dict[Path, list[Footage]]:
     """Each file, with the statements that bring it in. Unless they are named, files in `leave` and cutspec's own
     outputs are not footage."""
+    found = [(path, statement) for statement in footage for path in find_footage(statement.path, statement.span)]
     files: dict[Path, list[Footage]] = {}
-    for statement in footage:
-        for path in find_footage(statement.path, statement.span):
-            try:
-                if path == statement.path or (path not in leave and not is_own_output(path)):
-                    files.setdefault(path, []).append(statement)
-            except OSError as problem:
-                warn(f'left out "{path}": {problem.strerror}')
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        for (path, statement), own in zip(found, pool.map(_look_at, (path for path, _ in found)), strict=True):
+            if isinstance(own, OSError):
+                warn(f'left out "{path}": {own.strerror}')
+            elif path == statement.path or not (own or path in leave):
+                files.setdefault(path, []).append(statement)
     return files
+
+
+def _look_at(path: Path) -> bool | OSError:
+    """Whether cutspec rendered it, or why it cannot be read. A new file is read whole here, for its hash."""
+    try:
+        content_hash(path)
+        return is_own_output(path)
+    except OSError as fault:
+        return fault
 
 
 def load_library(footage: Sequence[Footage], *, pinned: Collection[Path] = (), leave: Collection[Path] = ()) -> Library:

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from cutspec.dsl.diagnostics import error
 from cutspec.runtime.media.container import decode_packets, open_media, read_packets
-from cutspec.runtime.media.probe import MediaInfo, probe
+from cutspec.runtime.media.info import MediaInfo
+from cutspec.runtime.media.probe import probe
 
 Samples = NDArray[np.float32]
 """(samples, channels), with full scale at 1."""

@@ -8,7 +8,7 @@ import av
 from av.container import InputContainer
 
 from cutspec.runtime.media.container import open_media, read_packets
-from cutspec.runtime.media.probe import MediaInfo
+from cutspec.runtime.media.info import MediaInfo
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Still pictures. Pillow reads them, because it knows EXIF orientation, colour profiles and tiled HEIC."""
 
 import io
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,8 @@ PHOTO_PIXELS = 250_000_000
 _FULL_SIZE_PIXELS = 180_000_000
 """A photo with more is read at half its width and height."""
 _BAND_PIXELS = 16_000_000
+_SPARE_DETAIL = 1.5
+"""A photo is read at least this many times as large as it is shown, so that it stays sharp."""
 
 pillow_heif.register_heif_opener()
 # Pillow warns of a picture with more pixels than this, and refuses one with twice as many from its header alone.
@@ -46,12 +49,15 @@ def open_photo(path: Path) -> Iterator[Image.Image | None]:
         raise damaged(path, str(fault)) from fault
 
 
-def read_photo(path: Path) -> av.VideoFrame:
-    """The photo upright, in sRGB, with black behind any transparency."""
+def read_photo(path: Path, shrink: float = 1) -> av.VideoFrame:
+    """The photo upright, in sRGB, with black behind any transparency.
+
+    `shrink` is how many times smaller it will be shown. It is then read nearer to that size, which is much quicker.
+    """
     with open_photo(path) as image:
         if image is None:
             raise damaged(path, "it is not a photo")
-        _load_upright(image)
+        _load_upright(image, int(shrink / _SPARE_DETAIL) if image.mode in ("RGB", "L", "CMYK") else 1)
         return _frame_of(image)
 
 
@@ -70,11 +76,13 @@ def read_image(path: Path) -> Image.Image:
         return solid
 
 
-def _load_upright(image: Image.Image) -> None:
-    if image.width * image.height > _FULL_SIZE_PIXELS:
-        half = max(1, image.width // 2), max(1, image.height // 2)
-        image.draft(None, half)  # a JPEG is then decoded at that size
-        image.thumbnail(half, Image.Resampling.BOX, reducing_gap=None)
+def _load_upright(image: Image.Image, factor: int = 1) -> None:
+    factor = max(factor, 2 if image.width * image.height > _FULL_SIZE_PIXELS else 1)
+    if factor > 1:
+        factor = 1 << (factor.bit_length() - 1)
+        size = math.ceil(image.width / factor), math.ceil(image.height / factor)
+        image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))  # a JPEG is decoded small
+        image.thumbnail(size, Image.Resampling.BOX, reducing_gap=None)
     ImageOps.exif_transpose(image, in_place=True)
 
 

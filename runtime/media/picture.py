@@ -8,7 +8,7 @@ from av.filter import Graph
 
 from cutspec.runtime.edit.timeline import WHOLE, Box
 from cutspec.runtime.media.colour import bt709_table
-from cutspec.runtime.media.probe import MediaInfo
+from cutspec.runtime.media.info import MediaInfo
 
 __all__ = ["WHOLE", "Box", "Filter", "Picture", "deinterlaced"]
 

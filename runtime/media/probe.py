@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from fractions import Fraction
 from itertools import chain, islice, pairwise
@@ -25,6 +25,7 @@ from cutspec.runtime.media.container import (
     open_media,
     read_packets,
 )
+from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.media.photo import open_photo
 
 OWN_TAG = "Rendered by cutspec"
@@ -35,50 +36,6 @@ _USUAL_RATES = (
     *(Fraction(rate * 1000, 1001) for rate in (24, 30, 60, 120)),
 )
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails
-
-
-@dataclass(frozen=True)
-class MediaInfo:
-    """The facts of a video, a photo or a song."""
-
-    path: Path
-    duration: Fraction | None = None
-    """Seconds from the first frame to the end of the last, or the length of a song. None for a photo."""
-    is_photo: bool = False
-    video_stream: int | None = None
-    """Index of the real video stream. None for a song, even with cover art, and for a photo."""
-    width: int = 0
-    height: int = 0
-    """As displayed: upright, with square pixels. 0 for a song."""
-    rotation: int = 0
-    """Degrees clockwise that turn a decoded frame upright: 0, 90, 180 or 270."""
-    mirrored: bool = False
-    """Whether left and right are swapped after that turn."""
-    fps: Fraction | None = None
-    """The usual rate. Frames are found by their timestamps, never by this."""
-    start: Fraction = Fraction(0)
-    """The first frame's timestamp in seconds: time 0 of the source, for its picture and its sound."""
-    decoding_lag: Fraction | None = None
-    """Set where reordered frames are stamped in the order of storage, as H.264 is in AVI. A frame is then due
-    this many seconds before the packet that brings it out of the decoder."""
-    interlaced: bool = False
-    matrix: str = "bt709"
-    """The YUV matrix as FFmpeg names it; for an untagged video, the one that players assume."""
-    audio_stream: int | None = None
-    captured: float | None = None
-    """When the camera says that recording began, as a Unix time."""
-    timecode: str | None = None
-    """The first frame's embedded timecode, as written: `01:00:00:00`, or `01:00:00;00` for drop-frame."""
-    own_output: bool = False
-
-    @property
-    def has_picture(self) -> bool:
-        return self.is_photo or self.video_stream is not None
-
-    def time_of(self, frame: av.VideoFrame, time_base: Fraction) -> Fraction | None:
-        """When a decoded frame comes on screen, in seconds from the first, if the file says."""
-        stamp = frame.best_effort_timestamp if self.decoding_lag is None else frame.dts
-        return None if stamp is None else stamp * time_base - self.start - (self.decoding_lag or 0)
 
 
 def probe(path: Path) -> MediaInfo:
@@ -94,6 +51,9 @@ def probe(path: Path) -> MediaInfo:
         info = MediaInfo(
             path,
             audio_stream=audio.index if audio else None,
+            channels=audio.channels if audio else 0,
+            sample_rate=audio.sample_rate if audio else 0,
+            time_reference=int(stamp) if (stamp := tags.get("time_reference", "")).isdecimal() else None,
             captured=_unix_time(tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time")),
             timecode=tags.get("timecode"),
             own_output=tags.get("comment") == OWN_TAG,

@@ -10,8 +10,8 @@ import av
 
 from cutspec.dsl.diagnostics import error
 from cutspec.runtime.media.container import Packet, damaged, decode_packets, open_media, read_packets
+from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.media.picture import deinterlaced
-from cutspec.runtime.media.probe import MediaInfo
 
 Timed = tuple[Fraction, av.VideoFrame]
 """A frame and when it comes on screen, in seconds from the source's first frame."""

@@ -8,7 +8,8 @@ from cutspec.dsl.diagnostics import CutspecError, error
 from cutspec.runtime.edit.timeline import Shot, Timeline
 from cutspec.runtime.media.container import require_file
 from cutspec.runtime.media.cube import grade_filters
-from cutspec.runtime.media.probe import MediaInfo, probe
+from cutspec.runtime.media.info import MediaInfo, info_of
+from cutspec.runtime.media.probe import probe
 
 
 def files_of(timeline: Timeline) -> list[Path]:
@@ -30,12 +31,12 @@ def files_of(timeline: Timeline) -> list[Path]:
 def probe_sources(shots: Sequence[Shot], music: Track | None) -> dict[Path, MediaInfo]:
     for grade in dict.fromkeys(shot.grade for shot in shots if shot.grade):
         grade_filters(grade)
-    infos = {source: probe(source) for source in dict.fromkeys(shot.source for shot in shots if shot.source)}
+    infos = {source: info_of(source) for source in dict.fromkeys(shot.source for shot in shots if shot.source)}
     for source, info in infos.items():
         if not info.has_picture:
             raise error(f'"{source}" has no picture', help="name a video or a photo")
     if music:
-        infos[music.source] = probe(music.source)
+        infos[music.source] = info_of(music.source)
         if infos[music.source].audio_stream is None:
             raise error(f'"{music.source}" has no sound', help="name a song, or a video with a sound track")
     return infos

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cutspec.compiler.dressing import Speech, Track
 from cutspec.runtime.media.audio import SampleReader, Samples, sound_blocks
-from cutspec.runtime.media.probe import MediaInfo
+from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.render.encoding import SAMPLE_RATE
 from cutspec.runtime.render.filtering import filtered
 from cutspec.runtime.render.pieces import Showing

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from cutspec.runtime.edit.timeline import Timeline
-from cutspec.runtime.media.probe import MediaInfo
+from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.progress import progress
 from cutspec.runtime.render.checks import probe_sources
 from cutspec.runtime.render.encoding import picture_writer

@@ -12,7 +12,8 @@ from cutspec.dsl.diagnostics import tell
 from cutspec.runtime.edit.timeline import Timeline
 from cutspec.runtime.files import digest
 from cutspec.runtime.media.audio import SampleReader, Samples, sound_blocks
-from cutspec.runtime.media.probe import MediaInfo, probe
+from cutspec.runtime.media.info import MediaInfo
+from cutspec.runtime.media.probe import probe
 from cutspec.runtime.render.clips import BLOCK, sample
 from cutspec.runtime.render.encoding import SAMPLE_RATE, write_sound
 from cutspec.runtime.render.formats import SoundEncoding

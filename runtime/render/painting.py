@@ -5,7 +5,7 @@ from pathlib import Path
 
 import av
 
-from cutspec.runtime.media.probe import MediaInfo
+from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.render.canvas import Canvas
 from cutspec.runtime.render.formats import Encoding
 from cutspec.runtime.render.overlays import Overlay

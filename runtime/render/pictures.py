@@ -12,9 +12,9 @@ import numpy as np
 
 from cutspec.runtime.edit.timeline import TIME_SLACK
 from cutspec.runtime.media.cube import grade_filters
+from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.media.photo import read_photo
 from cutspec.runtime.media.picture import Picture
-from cutspec.runtime.media.probe import MediaInfo
 from cutspec.runtime.media.seek import frames_at
 from cutspec.runtime.render.canvas import Canvas, Plane, even, paste, planes
 from cutspec.runtime.render.framing import closing_in, crop_boxes, fitted_rect
@@ -45,8 +45,8 @@ def shot_pictures(
     views = [_View(showing, info, canvas, fps, rough) for canvas in canvases]
     moments = (shot.source_in + (frame - shot.start) * shot.speed / fps + TIME_SLACK for frame in frames)
     if info.is_photo:
-        photo = read_photo(info.path)
-        yield from ([view.of(photo, number) for view in views] for number in frames)
+        photos = [read_photo(info.path, view.shrink) for view in views]
+        yield from ([view.of(photo, number) for view, photo in zip(views, photos, strict=True)] for number in frames)
         return
     halved = all(2 * canvas.height <= info.height for canvas in canvases)
     with closing(frames_at(info, moments, threads=threads, rough=rough and halved)) as decoded:
@@ -70,6 +70,8 @@ class _View:
         width, height = map(even, size * (high - low) / (boxes[-1, 2:] - boxes[-1, :2]))
         self._boxes = None if (width, height) == self._rect[2:] else (boxes - np.tile(low, 2)) / np.tile(high - low, 2)
         left, top, right, bottom = np.hstack([low, high]).round(6).tolist()
+        self.shrink = (right - left) * info.width / width
+        """How many times smaller than the source it is drawn."""
         self._convert = Picture(
             info,
             width,

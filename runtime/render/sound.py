@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cutspec.compiler.dressing import Placed
 from cutspec.runtime.edit.timeline import Timeline
 from cutspec.runtime.media.audio import Samples
-from cutspec.runtime.media.probe import MediaInfo
+from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.render.clips import BLOCK, Clip, music_clips, played, sample, shot_clip, speech_clip
 from cutspec.runtime.render.encoding import SAMPLE_RATE
 from cutspec.runtime.render.loudness import measure

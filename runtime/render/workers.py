@@ -1,12 +1,13 @@
 """Jobs on threads. Decoding, filtering and encoding release the interpreter's lock, so threads fill the cores."""
 
 import gc
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from threading import Event
 
 import cv2
+
+from cutspec.runtime.cores import usable_cores
 
 Tick = Callable[[float], None]
 """Reports work done. It raises once the run is to stop, so a job calls it often."""
@@ -19,8 +20,7 @@ _JOBS_A_SWEEP = 16
 
 def share_cores(jobs: int, limit: int | None = None) -> tuple[int, int]:
     """How many jobs to run at once, and how many threads to give each one's codecs."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    cores = min(cores, limit or cores)
+    cores = min(usable_cores(), limit or usable_cores())
     workers = max(1, min(cores, jobs, _MOST_AT_ONCE))
     return workers, max(1, cores // workers if limit else -(-cores // workers))
 

@@ -6,14 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from fractions import Fraction
-from os import cpu_count
 from pathlib import Path
 
 import numpy as np
 
+from cutspec.runtime.cores import usable_cores
 from cutspec.runtime.edit.timeline import Shot, Target, Timeline
 from cutspec.runtime.files import atomic, cache_folder, content_hash, digest, scratch_folder
 from cutspec.runtime.media.audio import Samples, sound_blocks
+from cutspec.runtime.media.info import info_of
 from cutspec.runtime.media.probe import probe
 from cutspec.runtime.render.canvas import Canvas, even
 from cutspec.runtime.render.checks import files_of, probe_sources
@@ -38,15 +39,14 @@ _UNSEEN = {*_UNSHOWN, "start", "sound", "transition", "source", "grade"}
 class Pictures:
     """Hands out a name for each still and video that the page may ask for. No other name leads to a file."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, decoders: int) -> None:
         self._scratch = scratch
         self._stills: dict[str, tuple[Shot, Fraction, Canvas]] = {}
         self._videos: dict[str, Timeline] = {}
         self._recent: dict[str, Path] = {}
         self._waves: dict[str, list[int]] = {}
         self._making: dict[str, threading.Lock] = defaultdict(threading.Lock)
-        self._decoders = threading.Semaphore(max(1, (cpu_count() or 1) // 2))
-        """Half the cores, so that a page full of stills does not hold up the preview."""
+        self._decoders = threading.Semaphore(decoders)
         self._tidying = threading.Lock()
 
     def name_still(self, shot: Shot, fps: Fraction, aspect: float) -> str:
@@ -126,15 +126,15 @@ class Pictures:
 
 
 @contextmanager
-def open_pictures() -> Iterator[Pictures]:
-    """Stills outlast the block; videos do not."""
+def open_pictures(*, all_cores: bool = False) -> Iterator[Pictures]:
+    """Stills outlast the block; videos do not. They get half the cores, so as not to hold up a preview."""
     with scratch_folder(cache_folder("review")) as scratch:
-        yield Pictures(scratch)
+        yield Pictures(scratch, usable_cores() if all_cores else max(1, usable_cores() // 2))
 
 
 def _jpeg(shot: Shot, fps: Fraction, canvas: Canvas) -> bytes:
     showing, middle = Showing(shot, range(shot.start, shot.end), None, None), shot.start + shot.frames // 2
-    info = probe(shot.source) if shot.source else None
+    info = info_of(shot.source) if shot.source else None
     with closing(shot_pictures(showing, info, middle, [canvas], fps=fps, threads=1, rough=True)) as frames:
         image = next(frames)[0].to_image(src_colorspace="ITU709")  # type: ignore[no-untyped-call]
     image.save(written := io.BytesIO(), "JPEG", quality=STILL_QUALITY)

@@ -11,7 +11,7 @@ from cutspec.runtime.review.storyboard import Data, Storyboard
 
 def sheet_of(plan: Plan, only: int | None = None) -> Data:
     """The timeline, and the reasons for every shot or for `only` one. `stills` holds data URLs by name."""
-    with open_pictures() as pictures:
+    with open_pictures(all_cores=True) as pictures:
         board = Storyboard(plan, pictures)
         edit = {key: value for key, value in board.overview.items() if key not in ("video", "interim")}
         waveform = pictures.waveform(board.overview["video"])

@@ -38,11 +38,11 @@ def sheet(rows: Sequence[Windows]) -> Image.Image:
 @lru_cache(maxsize=64)
 def _tile(path: Path, moment: Fraction) -> Image.Image:
     info = probe(path)
+    scale = min(TILE[0] / info.width, TILE[1] / info.height)
     if info.is_photo:
-        frame = read_photo(path)
+        frame = read_photo(path, 1 / scale)
     else:
         with closing(frames_at(info, [moment], rough=True)) as frames:
             frame = next(frames)
-    scale = min(TILE[0] / info.width, TILE[1] / info.height)
     picture = Picture(info, max(round(info.width * scale), 2), max(round(info.height * scale), 2), pixels="rgb24")
     return ImageOps.pad(Image.fromarray(picture(frame).to_ndarray()), TILE)

@@ -6,8 +6,8 @@ import pytest
 
 from cutspec.dsl.diagnostics import CutspecError
 from cutspec.runtime.media.cube import grade_filters
+from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.media.picture import Picture
-from cutspec.runtime.media.probe import MediaInfo
 
 ROWS = "".join(f"{b}.0 {r}.0 {g}.0\n" for b in (0, 1) for g in (0, 1) for r in (0, 1))
 PLAIN = f"LUT_3D_SIZE 2\n{ROWS}"
