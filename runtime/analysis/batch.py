@@ -38,7 +38,7 @@ def analyse_sources(paths: Sequence[Path], finished: Callable[[Path, Entry], Non
     sizes = {path: path.stat().st_size + 1 for path in paths}
     with (
         _one_thread_each(),
-        progress("analysing footage", sum(sizes.values())) as advance,
+        progress("Analysing footage", sum(sizes.values())) as advance,
         ThreadPoolExecutor(cores) as clip,
         ThreadPoolExecutor(min(cores, _MOST_SOURCES)) as decoders,
     ):

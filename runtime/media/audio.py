@@ -83,7 +83,7 @@ def sound_blocks(info: MediaInfo, *, rate: int, channels: int, first: int) -> Ge
         if len(fresh):
             reached += len(fresh)
             if channels == 1:
-                fresh = fresh.mean(axis=1, keepdims=True)
+                fresh = (fresh[:, :1] + fresh[:, -1:]) / 2
             yield np.broadcast_to(fresh, (len(fresh), channels))
 
 

@@ -41,7 +41,7 @@ def damaged(path: Path, reason: str) -> CutspecError:
     """The error for a file that is there, but cannot be decoded."""
     return error(
         f'cannot read "{path}": {reason}',
-        help="if it is a video, photo or song, it may be damaged or only partly copied; copy it again, or convert it",
+        help="it may be only partly copied; copy it again, or convert it",
     )
 
 

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from scipy.fft import rfft
 
 from cutspec.compiler.song import LOUDNESS_RATE
 
@@ -57,7 +58,7 @@ def _spectra(samples: Floats, size: int, frame_rate: int) -> Iterator[Floats]:
     window = (np.hanning(size + 1)[:-1] * 4 / size).astype(np.float32)
     frames = sliding_window_view(np.pad(samples, size // 2), size)[::hop]
     for first in range(0, len(frames), _BLOCK):
-        yield np.abs(np.fft.rfft(frames[first : first + _BLOCK] * window))
+        yield np.abs(rfft(frames[first : first + _BLOCK] * window))
 
 
 @cache
