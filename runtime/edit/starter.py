@@ -5,7 +5,7 @@ from importlib.resources import as_file, files
 from pathlib import Path
 
 from cutspec.dsl.diagnostics import error
-from cutspec.dsl.quoting import path_literal, text_literal
+from cutspec.dsl.quoting import path_literal
 from cutspec.runtime.files import atomic, write_text
 from cutspec.runtime.library.finding import MUSIC, find
 
@@ -23,9 +23,6 @@ ADVICE = """
 #   heuristic motion
 # }}
 """
-
-
-quoted = text_literal
 
 
 def write_starter(folder: Path) -> Path:
