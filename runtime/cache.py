@@ -108,12 +108,6 @@ def lease() -> Iterator[Path]:
         yield folder
 
 
-def note_drafts(_scratch: Path, drafts: Iterable[Path]) -> None:
-    """Have this run's drafts in these places removed, should it be killed. `atomic` sees to that by itself."""
-    for draft in drafts:
-        this_run(cache_root()).draft_in(draft.parent)
-
-
 def _clear(kinds: Collection[str]) -> int:
     if not (entries := [path for kind in kinds for path in _entries(kind)]):
         return 0

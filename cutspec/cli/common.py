@@ -64,11 +64,16 @@ def clock_time(seconds: float | Fraction) -> str:
     return f"{minutes:.0f}:{rest:05.2f}"
 
 
+def _report(message: str) -> None:
+    """Quoted paths inside the working directory are shown from there."""
+    print(message.replace(f'"{Path.cwd()}{os.sep}', '"'), file=sys.stderr)
+
+
 class _StandardError(logging.Handler):
     """Looks standard error up each time, since a progress bar replaces it while it runs."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage(), file=sys.stderr)
+        _report(record.getMessage())
 
 
 def guarded(command: Callable[P, None]) -> Callable[P, None]:
@@ -88,7 +93,7 @@ def guarded(command: Callable[P, None]) -> Callable[P, None]:
                 from cutspec.runtime.files import file_error
 
                 problem = file_error(problem)
-            print(problem, file=sys.stderr)
+            _report(str(problem))
             if kwargs.get("as_json"):
                 print_json({"ok": False, "errors": [_as_json(diagnostic) for diagnostic in problem.diagnostics]})
             raise typer.Exit(1) from None

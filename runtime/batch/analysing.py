@@ -35,7 +35,7 @@ def _index_across(pool: Pool, files: Iterable[Path], scratch: Path) -> None:
     sizes = {file: file.stat().st_size + 1 for file in files}
     largest_first = sorted(sizes, key=sizes.__getitem__, reverse=True)
     tasks = ((file, Task(step="index", scratch=scratch, sources=(file,))) for file in largest_first)
-    with progress("analysing footage", sum(sizes.values())) as advance:
+    with progress("Analysing footage", sum(sizes.values())) as advance:
         for file, _ in pool.run(tasks):
             advance(sizes[file])
 

@@ -21,11 +21,11 @@ from cutspec.runtime.batch.variants import SHARE, overlaps
 from cutspec.runtime.batch.video import Video
 from cutspec.runtime.batch.workers.pools import Pool, Processes
 from cutspec.runtime.batch.workers.tasks import Outcome, Task
+from cutspec.runtime.cores import usable_cores
 from cutspec.runtime.edit.lock import read_lock
 from cutspec.runtime.edit.planning import plan
 from cutspec.runtime.files import AnyPath, cache_folder, full_path, scratch_folder
 from cutspec.runtime.progress import progress
-from cutspec.runtime.render.workers import share_cores
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _make(
     manifest.write()
     if not (count := len(_waiting(rows))):
         return
-    cores = math.prod(share_cores(1))
+    cores = usable_cores()
     size = min(jobs or cores, count)
     blank.cores = 1 if address else math.ceil(cores / size)
     with closing(_pool(size, address)) as pool:

@@ -16,8 +16,7 @@ from cutspec.runtime.export.timecode import base_of, read_timecode
 from cutspec.runtime.export.tracks import Clip, Media, Tracks, printable
 from cutspec.runtime.files import atomic, digest
 from cutspec.runtime.library.finding import GENERATED
-from cutspec.runtime.media.container import open_media
-from cutspec.runtime.media.probe import probe
+from cutspec.runtime.media.info import info_of
 from cutspec.runtime.render.pieces import showings_of
 from cutspec.runtime.speech.audio import speech_samples
 
@@ -46,18 +45,14 @@ def arrange(timeline: Timeline, out: Path) -> Tracks:
 
 
 def _describe(fps: Fraction, path: Path) -> Media:
-    info = probe(path)
+    info = info_of(path)
     rate = info.fps if info.fps and base_of(info.fps) else fps
     frames = None if info.duration is None else math.floor((info.duration + _STAMP_SLACK * info.has_picture) * rate)
     first, drop = read_timecode(info.timecode or "", round(rate))
-    media = Media(path, rate, frames, first / rate, drop, info.width, info.height)
-    if info.audio_stream is None:
-        return media
-    with open_media(path) as container:
-        sound = next(stream for stream in container.streams.audio if stream.index == info.audio_stream)
-        if (stamp := container.metadata.get("time_reference", "")).isdecimal() and not info.has_picture:
-            media = replace(media, origin=Fraction(int(stamp), sound.sample_rate))  # Broadcast WAV's timecode
-        return replace(media, channels=sound.channels, sample_rate=sound.sample_rate)
+    origin = first / rate
+    if info.time_reference is not None and not info.has_picture:
+        origin = Fraction(info.time_reference, info.sample_rate)
+    return Media(path, rate, frames, origin, drop, info.width, info.height, info.channels, info.sample_rate)
 
 
 def _picture(timeline: Timeline, describe: Describe, folder: Path) -> Iterator[Clip]:

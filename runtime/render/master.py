@@ -45,7 +45,7 @@ def sound_key(timeline: Timeline, hashes: Mapping[Path, str]) -> str:
         )
         for each in dressing.speech
     ]
-    return digest(timeline.fps, timeline.frames, dressing.fades, shots, music, speech)
+    return digest(timeline.fps, timeline.frames, shots, music, speech, dressing.fades)
 
 
 def _voice(name: str | None) -> object:

@@ -53,8 +53,7 @@ def mix(timeline: Timeline, infos: Mapping[Path, MediaInfo]) -> Iterator[Samples
             level = 10 ** ((gain + duck(numbers)) / 20)
             if at + BLOCK > total - bus.fade and bus.fade:
                 level = level * np.minimum(1, (total - numbers) / bus.fade) ** 2
-            sink = words if bus.words else mixed
-            sink += next(stream) * np.asarray(level, np.float32).reshape(-1, 1)
+            (words if bus.words else mixed)[:] += next(stream) * np.asarray(level, np.float32).reshape(-1, 1)
         yield _faded(mixed, at, timeline) + words
 
 

@@ -15,7 +15,7 @@ import xxhash
 from cutspec.runtime import cache
 from cutspec.runtime.files import digest
 
-_VERSION = 1
+_VERSION = 2
 """Raise it when the same name would stand for another result."""
 _SEAL = b"\0\0\0\x10free"
 """Each file ends in a hash of the rest, dressed as an MP4 box that means nothing."""

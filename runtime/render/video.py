@@ -4,7 +4,6 @@ The picture is cut into pieces, which are encoded side by side and joined by str
 for all targets. Both are kept in the cache, and only what is not there is made.
 """
 
-import errno
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,9 +11,8 @@ from pathlib import Path
 import av
 
 from cutspec.dsl.diagnostics import error, warn
-from cutspec.runtime.cache import note_drafts
 from cutspec.runtime.edit.timeline import Timeline
-from cutspec.runtime.files import atomic, cache_root, content_hash, digest
+from cutspec.runtime.files import atomic, cache_root, content_hash, digest, is_disk_full
 from cutspec.runtime.render.checks import check_targets, files_of
 from cutspec.runtime.render.formats import Encoding, encoding_for, sound_encoding_for
 from cutspec.runtime.render.hardware import with_hardware
@@ -40,8 +38,6 @@ def render(timeline: Timeline, *, preview: bool = False, cores: int | None = Non
         for path in paths:
             stack.enter_context(_writing(path))
             drafts.append(stack.enter_context(atomic(path)))
-            with _writing(cache_root()):
-                note_drafts(store.scratch, drafts)
             drafts[-1].touch()
         with _writing(cache_root()):
             hashes = {path: content_hash(path) for path in files}
@@ -83,6 +79,5 @@ def _writing(place: Path) -> Iterator[None]:
     try:
         yield
     except OSError as fault:
-        full = fault.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        hint = "free some space on that disk" if full else "check that it is a place you can write to"
+        hint = "free some space on that disk" if is_disk_full(fault) else "check that it is a place you can write to"
         raise error(f'cannot write to "{place}": {fault.strerror}', help=hint) from fault

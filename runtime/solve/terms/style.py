@@ -36,5 +36,5 @@ def tallies(setting: Setting) -> Iterator[Tally]:
 def _kind_of_cut(over: Over[Follow], attribute: Attribute, index: int, before: Windows, after: Windows) -> Ints | None:
     if not over.joins(index):
         return None
-    energy: Ints = before.label(attribute)[:, None] * len(CLASSES[attribute]) + after.label(attribute)
-    return energy
+    kinds: Ints = before.label(attribute)[:, None] * len(CLASSES[attribute]) + after.label(attribute)
+    return kinds
