@@ -93,7 +93,7 @@ def make_project(folder: Path) -> dict[str, list[str]]:
     seeds[".cut"] += [*re.findall(r"```cut\n(.*?)```", docs, re.DOTALL), "\n".join(EXAMPLES.values())]
     seeds[".cut"] = [_at_home(text) for text in seeds[".cut"]]
     seeds[".yaml"] += re.findall(r"```yaml\n(import.*?)```", docs, re.DOTALL)
-    seeds[".json"] = [json.dumps(yaml.load(text, yaml.BaseLoader), indent=1) for text in seeds[".yaml"]]
+    seeds[".json"] = [json.dumps(yaml.safe_load(text), indent=1) for text in seeds[".yaml"]]
     seeds[".lock"] = [
         json.dumps(lock | {"files": {name: content_hash(folder / name) for name in lock["files"]}})
         for lock in map(json.loads, seeds[".lock"])

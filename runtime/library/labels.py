@@ -11,11 +11,10 @@ from cutspec.dsl.diagnostics import CutspecError, Diagnostic, Span, error, warn
 from cutspec.dsl.reading import path_fault
 from cutspec.dsl.values import CLASSES, Attribute
 from cutspec.runtime.files import full_path
-from cutspec.runtime.tables import Row, read_csv
+from cutspec.runtime.tables import TOTAL, Row, read_csv
 
 COLUMNS = ("source", "start", "end", "size", "motion", "tags", "description")
 TIME = re.compile(r"(?:(?:([0-9]+):)?([0-9]+):)?((?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?) *(s|ms)?")
-TOTAL = re.compile(r"(?i)(grand )?(total[es]?|sum|summe|somme|gesamt|totaal)\W*$")
 SHOWN_ERRORS = 20
 
 

@@ -7,13 +7,13 @@ templates:
     params: {line: text}
     sections: [{name: end, for: "{hold}", card: black, title: "{line}"}]
 footage: [clips/c0.mp4, {pool: own, path: clips/, labels: log.csv, fit: pad, speed: 0.5}]
-music: {path: song.mp3, from: 0:02, to: 20s, loop: true, meter: 3, tempo: 120, offset: 250ms}
+music: {path: song.mp3, from: "0:02", to: 20s, loop: true, meter: 3, tempo: 120, offset: 250ms}
 output: [{path: a.mp4, size: 640x360, fps: 29.97, quality: high}, "{n}.webm"]
 seed: 7
 heuristics: {mine: {like: flat, motion: 2}}
 syntaxes:
-  steps: {on: size, rows: &rows [ELS LS MS CU ECU, ELS 1 1 1 0 0, LS 1 1 1 1 0, MS 1 1 1 1 1, CU 0 1 1 1 1, [ECU, 0, 0, 1, 1, 1]]}
-  again: {on: size, rows: *rows}
+  steps: {"on": size, rows: &rows [ELS LS MS CU ECU, ELS 1 1 1 0 0, LS 1 1 1 1 0, MS 1 1 1 1 1, CU 0 1 1 1 1, [ECU, 0, 0, 1, 1, 1]]}
+  again: {"on": size, rows: *rows}
 styles: {a: clips/c1.mp4, b: {blend: [{share: 70%, style: a}, {share: 30%, reference: clips/c2.mp4}]}}
 follow: [steps, {name: b, weight: 0.5}]
 fade: {in: 1s, out: "{hold}"}
