@@ -9,10 +9,10 @@ from cutspec.compiler.clock import NEAR, Clock, spell
 from cutspec.compiler.facts import Facts
 from cutspec.compiler.pace import Auto, Kept, Like, Pacer, Pattern, Stock
 from cutspec.compiler.scopes import Scope
+from cutspec.dsl import limits
 from cutspec.dsl.diagnostics import error
 from cutspec.dsl.directives import Card, Order, Pace, Pin, Transition
 
-MAX_SLOTS = 5000
 SLIVER = Fraction(9, 20)
 """What is left at a scope's end joins the last shot if it is less than this share of a shot."""
 BRIEF = Fraction(3, 5)
@@ -41,7 +41,7 @@ class Cutter:
 
     def count_off(self, scope: Scope, start: Fraction, shots: int) -> list[Fraction]:
         """The ends of a number of shots at a scope's pace."""
-        if shots > MAX_SLOTS:
+        if shots > limits.EDIT_SHOTS:
             raise _too_many(scope)
         usable = () if _is_written(scope) else self.facts.supply(scope).usable
         pacer = self._pacer(scope, start, Stock(usable, self.reuse))
@@ -84,7 +84,7 @@ class Cutter:
                 ends = self._fill(stretch, self._pacer(scope, stretch.start, stock, stretch.end, later[stock]), moments)
             slots += [(stretch, start, end) for start, end in zip([stretch.start, *ends], ends, strict=False)]
             counts.update(dict.fromkeys(scope.lineage, len(ends)))
-            if len(slots) > MAX_SLOTS:
+            if len(slots) > limits.EDIT_SHOTS:
                 raise _too_many(scope)
         return slots
 
@@ -151,7 +151,7 @@ class Cutter:
                 raise error("this pace is quicker than one shot a frame", pace.span if pace else scope.span)
             moment = cut if clock.frame(cut) < clock.frame(end) else end
             ends.append(moment)
-            if len(ends) > MAX_SLOTS:
+            if len(ends) > limits.EDIT_SHOTS:
                 raise _too_many(scope)
         return [*ends, stretch.end] if closer else ends
 
@@ -184,5 +184,5 @@ def _moments(scope: Scope) -> list[Pin]:
 
 def _too_many(scope: Scope) -> Exception:
     pace = scope.setting(Pace)
-    message = f"an edit may have at most {MAX_SLOTS:,} shots"
+    message = f"an edit may have at most {limits.EDIT_SHOTS:,} shots"
     return error(message, pace.span if pace else scope.span, help="slow the pace, or shorten the edit")

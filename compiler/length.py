@@ -7,10 +7,10 @@ from math import isinf
 from cutspec.compiler.clock import NEAR, Clock, exact, spell
 from cutspec.compiler.layout import Layout
 from cutspec.compiler.scopes import Scope
+from cutspec.dsl import limits
 from cutspec.dsl.diagnostics import error
 from cutspec.dsl.recipe import Music
 
-MAX_SECONDS = 6 * 3600
 LONGEST_WITHOUT_MUSIC = 600
 LONGEST_LOOPED = 60
 SHORTEST_OPEN_SECTION = 4
@@ -61,20 +61,20 @@ def _on_bar(clock: Clock, moment: Fraction, least: Fraction) -> Fraction:
 
 
 def check_length(length: Fraction, root: Scope, available: Fraction | None, music: Music | None) -> None:
-    if length > MAX_SECONDS:
-        raise error(f"an edit may last at most {MAX_SECONDS // 3600} hours", root.span)
+    if length > limits.EDIT_SECONDS:
+        raise error(f"an edit may last at most {limits.EDIT_SECONDS // 3600} hours", root.span)
     if music and available is not None and not music.loop and length > available + MUSIC_SLACK + NEAR:
         message = f"the edit lasts {spell(length)}, but the music gives only {spell(available)}"
         raise error(message, music.span, help="shorten the edit, start the music earlier, or add `loop`")
 
 
-def earliest_end(scope: Scope, music: Music, start: Fraction = Fraction(0)) -> Fraction:
+def earliest_end(scope: Scope, music: Music | None, start: Fraction = Fraction(0)) -> Fraction:
     """The earliest that a scope can end, as far as the recipe alone tells."""
-    if scope.until is not None:
+    if music and scope.until is not None:
         return max(start, scope.until - music.start - Fraction(1, 2))
     if scope.length and scope.length.unit == "s":
         return start + scope.length.amount
-    if scope.length and scope.length.unit in ("beats", "bars"):
+    if music and scope.length and scope.length.unit in ("beats", "bars"):
         per_bar = music.meter or (4 if music.tempo else 2)
         beats = scope.length.amount * (per_bar if scope.length.unit == "bars" else 1)
         return start + beats * 60 / (music.tempo or 400)

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 from unicodedata import combining, east_asian_width
 
@@ -97,3 +98,9 @@ def warn(message: str, span: Span | None = None, *, help: str = "") -> None:
 def tell(message: str) -> None:
     """Say what a run decided by itself."""
     log.info("%s", Diagnostic(message, severity="note"))
+
+
+def display_name(path: Path) -> str:
+    """A file as messages name it: relative to the working directory when it is inside it."""
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from cutspec.dsl import limits
-from cutspec.dsl.diagnostics import Span, error
+from cutspec.dsl.diagnostics import Span, display_name, error
 from cutspec.dsl.environment import Constants
 from cutspec.dsl.hints import did_you_mean
-from cutspec.dsl.parse import display_name, parse
+from cutspec.dsl.parse import parse
 from cutspec.dsl.tree import Document
 
 DATA_SUFFIXES = (".yaml", ".yml", ".json")

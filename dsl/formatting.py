@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
 from pathlib import Path
 
-from cutspec.dsl.diagnostics import CutspecError, error
+from cutspec.dsl.diagnostics import CutspecError, display_name, error
 from cutspec.dsl.files import is_data
-from cutspec.dsl.parse import display_name, normalise, parse_with_tokens
+from cutspec.dsl.parse import normalise, parse_with_tokens
 
 INDENT = "  "
 JOINED_UNITS = ("s", "ms", "fps", "dB", "db")

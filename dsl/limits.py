@@ -21,6 +21,8 @@ PATH_CHARACTERS = 4000
 ERRORS = 50
 REPEATED_ERRORS = 500
 """A mistake in a template is met at each use, and reported once."""
+EDIT_SECONDS = 6 * 3600
+EDIT_SHOTS = 5000
 
 LOCK_BYTES = 20_000_000
 LOCK_VALUES = 500_000

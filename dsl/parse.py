@@ -10,7 +10,7 @@ from lark import Token, Tree, UnexpectedToken
 from lark.lexer import PatternStr
 
 from cutspec.dsl import limits
-from cutspec.dsl.diagnostics import Diagnostic, Span, error, labelled
+from cutspec.dsl.diagnostics import Diagnostic, Span, display_name, error, labelled
 from cutspec.dsl.hints import nearest
 from cutspec.dsl.lalr import lalr
 from cutspec.dsl.mistakes import BRACE_HINT, explain
@@ -33,12 +33,6 @@ def _keywords_among(kinds: set[str]) -> set[str]:
 def pattern_of(kind: str) -> str:
     """The regular expression of one of the grammar's terminals."""
     return lalr().get_terminal(kind).pattern.to_regexp()
-
-
-def display_name(path: Path) -> str:
-    """A file as messages name it: relative to the working directory when it is inside it."""
-    here = Path.cwd()
-    return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
 def normalise(text: str) -> str:
@@ -110,6 +104,7 @@ class _Parser:
         self.tokens: Iterator[Token] = self.lalr.lexer_thread.lex(self.state)
         self.statement: list[Token] = []
         """The first and the latest token of the statement that is being read."""
+        self.statements = 0
         self.taken: list[Token] = []
         self.open_braces: list[Token] = []
         self.names: set[str] = set()
@@ -153,6 +148,9 @@ class _Parser:
             self.open_braces.append(token)
             if len(self.open_braces) > limits.NESTING:
                 raise error(f"blocks are nested more than {limits.NESTING} deep", self.span(token))
+        self.statements += not self.statement and token.type not in ("_END", "RBRACE")
+        if self.statements > limits.STATEMENTS:
+            raise error(f"this file has more than {limits.STATEMENTS:,} statements", self.span(token))
         self.statement = [] if token.type in ("_END", "LBRACE") else [*self.statement[:1], token]
         return True
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cutspec import api
-from cutspec.cli.common import Json, RecipePath, Settings, clock_time, parameters, print_json, shown
+from cutspec.cli.common import Json, RecipePath, Settings, clock_time, parameters, print_json
 from cutspec.cli.draft import print_summary
 from cutspec.cli.media import Paths, print_shots
+from cutspec.dsl.diagnostics import display_name
 
 if TYPE_CHECKING:
     from cutspec.runtime.batch.run import Batch
@@ -84,14 +85,16 @@ def _print_failures(done: "Batch", rows: Path | None) -> None:
 def _summary(done: "Batch") -> str:
     videos = done.videos
     text = f"{len(videos):,} video{'s' * (len(videos) > 1)}"
-    names = shown(videos[0].outputs[0]) + (f" to {shown(videos[-1].outputs[-1])}" if len(videos) > 1 else "")
+    names = display_name(videos[0].outputs[0]) + (
+        f" to {display_name(videos[-1].outputs[-1])}" if len(videos) > 1 else ""
+    )
     if not done.manifest:
         return f"No errors in {text}: {names}"
     counts = Counter(video.status for video in videos)
     lines = [f"{text} ({', '.join(f'{count:,} {status}' for status, count in counts.items())}): {names}"]
     if done.overlap is not None:
         lines.append(f"Any two variants of a row share at most {done.overlap:.0%} of their footage")
-    return "\n".join([*lines, f"Manifest: {shown(done.manifest)}"])
+    return "\n".join([*lines, f"Manifest: {display_name(done.manifest)}"])
 
 
 COMMANDS = index, batch

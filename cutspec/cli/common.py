@@ -13,7 +13,7 @@ from typing import Annotated, Any, ParamSpec
 
 import typer
 
-from cutspec.dsl.diagnostics import CutspecError, Diagnostic, log
+from cutspec.dsl.diagnostics import CutspecError, Diagnostic, display_name, log
 from cutspec.runtime.progress import showing_progress
 
 P = ParamSpec("P")
@@ -32,11 +32,6 @@ def parameters(settings: list[str] | None) -> dict[str, str]:
     return {name.strip(): value for name, _, value in pairs}
 
 
-def shown(path: Path) -> str:
-    """Relative to the working directory, if it is inside it."""
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
 def print_json(document: object) -> None:
     """On one line. It may hold dataclasses, models, paths and fractions."""
 
@@ -44,7 +39,7 @@ def print_json(document: object) -> None:
         if is_dataclass(value) and not isinstance(value, type):
             return vars(value)
         if isinstance(value, Path):
-            return shown(value)
+            return display_name(value)
         return float(value) if isinstance(value, Fraction) else dict(value)
 
     print(json.dumps(document, default=simpler))

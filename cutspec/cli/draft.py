@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cutspec.cli.common import Json, clock_time, print_json, print_table, shown
+from cutspec.cli.common import Json, clock_time, print_json, print_table
+from cutspec.dsl.diagnostics import display_name
 
 
 def draft(
@@ -47,7 +48,7 @@ def draft(
     if as_json:
         print_json({"ok": True, **vars(done)})
     else:
-        name = shown(done.recipe)
+        name = display_name(done.recipe)
         print(f"Wrote {name}: {done.shots} shots in {clock_time(done.seconds)}. Next: cutspec render {name} --preview")
 
 

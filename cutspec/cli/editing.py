@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 from cutspec import api
-from cutspec.cli.common import Json, RecipePath, Settings, clock_time, parameters, print_json, print_table, shown
+from cutspec.cli.common import Json, RecipePath, Settings, clock_time, parameters, print_json, print_table
+from cutspec.dsl.diagnostics import display_name
 
 SolverName = Literal["auto", "beam", "esa-beam", "genetic", "langevin-beam", "langevin-genetic", "langevin"]
 Solver = Annotated[
@@ -68,7 +69,7 @@ def _summary(edit: api.Edit) -> str:
         text += (
             ", proven best" if edit.bound >= edit.energy else f", at most {edit.energy - edit.bound:.2f} from the best"
         )
-    return f"{text}. Lock: {shown(edit.plan.path)}"
+    return f"{text}. Lock: {display_name(edit.plan.path)}"
 
 
 def render(
@@ -87,7 +88,7 @@ def render(
     if as_json:
         print_json(edit.as_json() | {"outputs": outputs})
     else:
-        print(_summary(edit), *(f"Wrote {shown(output)}" for output in outputs), sep="\n")
+        print(_summary(edit), *(f"Wrote {display_name(output)}" for output in outputs), sep="\n")
 
 
 def explain(
@@ -107,7 +108,7 @@ def explain(
         if as_json:
             print_json({"outputs": [written]})
         else:
-            print(f"Wrote {shown(written)}")
+            print(f"Wrote {display_name(written)}")
         return
     explanations = edit.explain(shot)
     if as_json:
@@ -118,7 +119,7 @@ def explain(
     for why in explanations:
         chosen = why.shot
         what = (
-            f"{shown(chosen.source)} from {clock_time(chosen.source_in)}, {chosen.size} {chosen.motion}"
+            f"{display_name(chosen.source)} from {clock_time(chosen.source_in)}, {chosen.size} {chosen.motion}"
             if chosen.source
             else "a card"
         )
@@ -127,7 +128,7 @@ def explain(
         rows.append(["  energy", ", ".join(f"{name} {energy:+.2f}" for name, energy in why.terms.items())])
         rows.append(["  measured", ", ".join(f"{name} {value:.2f}" for name, value in why.measures.items())])
         rows += [
-            ["  runner-up", f"{other.worse_by:+.2f}  {shown(other.source)} from {clock_time(other.source_in)}"]
+            ["  runner-up", f"{other.worse_by:+.2f}  {display_name(other.source)} from {clock_time(other.source_in)}"]
             for other in why.runners_up
         ]
         print_table(row for row in rows if row[1])

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from cutspec import api
-from cutspec.cli.common import Json, RecipePath, Settings, parameters, print_json, shown
+from cutspec.cli.common import Json, RecipePath, Settings, parameters, print_json
 from cutspec.cli.editing import Locked
+from cutspec.dsl.diagnostics import display_name
 
 Out = Annotated[Path, typer.Option("--out", "-o", help="Ends in .otio, .xml, .fcpxml, .edl, .srt or .vtt.")]
 
@@ -24,7 +25,7 @@ def export(
     if as_json:
         print_json(edit.as_json() | {"outputs": [written]})
     else:
-        print(f"Wrote {shown(written)}")
+        print(f"Wrote {display_name(written)}")
 
 
 COMMANDS = (export,)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cutspec import api
-from cutspec.cli.common import Json, clock_time, print_json, print_table, shown
+from cutspec.cli.common import Json, clock_time, print_json, print_table
+from cutspec.dsl.diagnostics import display_name
 
 if TYPE_CHECKING:
     from cutspec.runtime.library.search import Found
@@ -43,7 +44,7 @@ def search(
     rows = [
         [
             f"{shot.score:.3f}",
-            shown(shot.source),
+            display_name(shot.source),
             *map(clock_time, (shot.start, shot.end, shot.moment or 0)),
             shot.size,
             shot.motion,

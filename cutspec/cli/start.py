@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from cutspec import api
-from cutspec.cli.common import Json, RecipePath, Settings, parameters, print_json, shown
+from cutspec.cli.common import Json, RecipePath, Settings, parameters, print_json
+from cutspec.dsl.diagnostics import display_name
 
 
 def init(
@@ -20,7 +21,7 @@ def init(
     if as_json:
         print_json({"recipe": recipe})
     else:
-        print(f"Wrote {shown(recipe)}. Next: cutspec render {shlex.quote(shown(recipe))}")
+        print(f"Wrote {display_name(recipe)}. Next: cutspec render {shlex.quote(display_name(recipe))}")
 
 
 def check(recipe: RecipePath, settings: Settings = None, as_json: Json = False) -> None:

@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from cutspec.dsl.assist.symbols import import_of
-from cutspec.dsl.diagnostics import CutspecError, Diagnostic, Label, Span, log
+from cutspec.dsl.diagnostics import CutspecError, Diagnostic, Label, Span, display_name, log
 from cutspec.dsl.load import expand_unfilled, parse_recipe
-from cutspec.dsl.parse import display_name
 from cutspec.runtime.edit.inputs import check_inputs
 
 

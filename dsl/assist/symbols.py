@@ -5,12 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cutspec.dsl import limits
-from cutspec.dsl.diagnostics import CutspecError, Span
+from cutspec.dsl.diagnostics import CutspecError, Span, display_name
 from cutspec.dsl.environment import Names
 from cutspec.dsl.files import ParsedRecipe
 from cutspec.dsl.literals import PLACEHOLDER
 from cutspec.dsl.load import standard_file
-from cutspec.dsl.parse import display_name
 from cutspec.dsl.reading import Reader
 from cutspec.dsl.tree import Document, Phrase
 

@@ -7,7 +7,9 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import yaml
 
@@ -104,6 +106,7 @@ class Composer:
 
     def from_yaml(self) -> Node:
         try:
+            self._count_yaml()
             root = yaml.compose(self.text, yaml.BaseLoader)
         except yaml.MarkedYAMLError as fault:
             reason = ", ".join(filter(None, [fault.context, fault.problem]))
@@ -115,6 +118,14 @@ class Composer:
         except RecursionError:
             raise self._too_deep(0) from None
         return self._node(root, 0) if root else Node({}, self.span(0, 0), self.faults)
+
+    def _count_yaml(self) -> None:
+        """Only PyYAML's Python parser gives places by character; its C parser finds a file too large much sooner."""
+        if len(self.text) > limits.VALUES:
+            with suppress(yaml.YAMLError, ValueError):  # the other parser words those faults
+                events = yaml.parse(self.text, yaml.CBaseLoader)
+                if next(islice((e for e in events if isinstance(e, yaml.NodeEvent)), limits.VALUES, None), None):
+                    raise error(f"this file holds more than {limits.VALUES:,} values", self.span(0, 0))
 
     def _node(self, node: yaml.Node, depth: int) -> Node:
         start, end = node.start_mark.index, node.end_mark.index

@@ -9,9 +9,9 @@ from cutspec.dsl import limits, params
 from cutspec.dsl.data import forms
 from cutspec.dsl.data.forms import LOOSE, NAME, NUMBER, REFERENCE, STRING, TEXT, TIME, Form, Schema, named, record, word
 from cutspec.dsl.data.nodes import Composer, Node
-from cutspec.dsl.diagnostics import CutspecError, error
+from cutspec.dsl.diagnostics import CutspecError, display_name, error
 from cutspec.dsl.hints import choose_from
-from cutspec.dsl.parse import display_name, normalise
+from cutspec.dsl.parse import normalise
 from cutspec.dsl.read_directives import PLACES, REUSE_MODES
 from cutspec.dsl.read_formats import QUALITIES
 from cutspec.dsl.tree import Document, Phrase

@@ -13,6 +13,7 @@ from cutspec.dsl.directives import Ban, Directive, Include, Pin, Say
 from cutspec.dsl.recipe import Music, Recipe
 from cutspec.runtime.edit.plain import paths_in
 from cutspec.runtime.library.finding import find, find_footage, is_own_output, missing
+from cutspec.runtime.media.info import MediaInfo
 
 
 def directives_of(recipe: Recipe) -> list[Directive]:
@@ -61,7 +62,7 @@ def _absent(recipe: Recipe, need_footage: bool) -> Iterator[Diagnostic]:
 
 
 def _inside(recipe: Recipe) -> Iterator[Diagnostic]:
-    for check in (_check_outputs, _check_music, _check_logs, _check_moments, _check_scripts):
+    for check in (_check_outputs, _check_time, _check_logs, _check_moments, _check_scripts):
         try:
             check(recipe)
         except CutspecError as problem:
@@ -93,15 +94,17 @@ def _check_scripts(recipe: Recipe) -> None:
             sentences_of(say, None)
 
 
-def _check_music(recipe: Recipe) -> None:
-    if not (music := recipe.music):
+def _check_time(recipe: Recipe) -> None:
+    """The edit's length, as far as the recipe tells, against the limit and the music."""
+    root, music = outline(recipe), recipe.music
+    check_length(earliest_end(root, music), root, None, None)
+    if not music:
         return
     from cutspec.runtime.analysis.music.grid_file import read_grid
 
     if music.grid:
         read_grid(music.grid, music.span)
-    duration, root = _stated_duration(music), outline(recipe)
-    if duration is None:
+    if (duration := _stated_duration(music)) is None:
         return
     if music.start >= duration:
         raise error(f"the music is only {spell(duration)} long", music.span, help="start it earlier")
@@ -130,12 +133,13 @@ def _check_logs(recipe: Recipe) -> None:
 
 
 def _check_moments(recipe: Recipe) -> None:
+    infos: dict[Path, MediaInfo] = {}
     for rule in directives_of(recipe):
         moment = (rule.end or rule.start) if isinstance(rule, Pin) else rule.at if isinstance(rule, Include) else None
         if moment and isinstance(rule, Pin | Include) and rule.source:
             from cutspec.runtime.media.probe import probe
 
-            info = probe(rule.source)
+            info = infos[rule.source] = infos.get(rule.source) or probe(rule.source)
             if info.duration is not None and source_seconds(moment, info.fps) > info.duration:
                 raise error(f'"{rule.source.name}" lasts only {spell(info.duration)}', rule.span)
 

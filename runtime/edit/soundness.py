@@ -7,9 +7,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
-from cutspec.compiler.cutting import MAX_SLOTS
 from cutspec.compiler.dressing import Layer, Placed, Ramp, Speech, TitleLayer, Track
-from cutspec.compiler.length import MAX_SECONDS
 from cutspec.dsl import limits
 from cutspec.dsl.hints import either
 from cutspec.dsl.limits import Range
@@ -19,7 +17,7 @@ from cutspec.runtime.edit.timeline import Shot, Timeline
 
 RATES = Range(Fraction(1, 1000), limits.FPS.high)
 """A rate that is taken from the footage may be lower than any that a recipe can state."""
-EDIT_SECONDS = Range(Fraction(1, 10**6), MAX_SECONDS)
+EDIT_SECONDS = Range(Fraction(1, 10**6), limits.EDIT_SECONDS)
 SOURCE_SECONDS = Range(0, 10_000_000)
 SHARE = Range(0, 1)
 LEAST_PICTURE = 0.1
@@ -44,7 +42,7 @@ def rate_faults(fps: Fraction, owner: str) -> Iterator[str]:
 def timeline_faults(timeline: Timeline) -> Iterator[str]:
     """All that is impossible in a timeline, but for its paths."""
     yield from rate_faults(timeline.fps, "the timeline")
-    yield from outside(Range(1, int(MAX_SECONDS * timeline.fps) + 1), "the timeline", frames=timeline.frames)
+    yield from outside(Range(1, int(limits.EDIT_SECONDS * timeline.fps) + 1), "the timeline", frames=timeline.frames)
     if not timeline.targets:
         yield "it has no target"
     for number, target in enumerate(timeline.targets, 1):
@@ -65,8 +63,8 @@ def timeline_faults(timeline: Timeline) -> Iterator[str]:
 
 def _tiling_faults(timeline: Timeline) -> Iterator[str]:
     """Shots fill the timeline, with no gap or overlap, and each transition fits both of its shots."""
-    if not 1 <= len(timeline.shots) <= MAX_SLOTS:
-        yield f"it has {len(timeline.shots):,} shots, and an edit has from 1 to {MAX_SLOTS:,}"
+    if not 1 <= len(timeline.shots) <= limits.EDIT_SHOTS:
+        yield f"it has {len(timeline.shots):,} shots, and an edit has from 1 to {limits.EDIT_SHOTS:,}"
     end, before = 0, timeline.frames
     for number, shot in enumerate(timeline.shots, 1):
         if shot.start != end:

@@ -17,6 +17,7 @@ from cutspec.runtime.export.tracks import Clip, Media, Tracks, printable
 from cutspec.runtime.files import atomic, digest
 from cutspec.runtime.library.finding import GENERATED
 from cutspec.runtime.media.info import info_of
+from cutspec.runtime.render.checks import probe_sources
 from cutspec.runtime.render.pieces import showings_of
 from cutspec.runtime.speech.audio import speech_samples
 
@@ -30,6 +31,7 @@ Describe = Callable[[Path], Media]
 def arrange(timeline: Timeline, out: Path) -> Tracks:
     """The shape is that of the first output. Files that are needed go into the folder NAME.cutspec beside `out`."""
     folder, target, dressing = out.with_suffix(GENERATED), timeline.targets[0], timeline.dressing
+    probe_sources(timeline.shots, dressing.music)
     describe = cache(partial(_describe, timeline.fps))
     return Tracks(
         name=printable(out.stem),

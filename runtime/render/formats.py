@@ -6,14 +6,14 @@ from fractions import Fraction
 from pathlib import Path
 
 from cutspec.dsl.diagnostics import Span, error, tell
+from cutspec.dsl.limits import PIXELS
+from cutspec.dsl.read_formats import QUALITIES
 from cutspec.runtime.edit.timeline import Target
 from cutspec.runtime.render.canvas import Canvas
 
 Options = tuple[tuple[str, str], ...]
 
-_QUALITIES = "draft", "standard", "high", "best"
 _PREVIEW_SIDE = 360
-_LONGEST_SIDE = 8192
 
 
 @dataclass(frozen=True)
@@ -104,10 +104,10 @@ def format_of(path: Path, span: Span | None = None) -> Format:
 
 
 def encoding_for(target: Target, fps: Fraction, *, preview: bool) -> Encoding:
-    if max(target.width, target.height) > _LONGEST_SIDE:
+    if max(target.width, target.height) > PIXELS.high:
         raise error(
             f"{target.width}x{target.height} is too large for a video",
-            help=f"keep both sides of the `output` to {_LONGEST_SIDE} pixels",
+            help=f"keep both sides of the `output` to {PIXELS.high} pixels",
         )
     scale = min(1, _PREVIEW_SIDE / min(target.width, target.height)) if preview else 1
     width, height = (max(16, round(side * scale) // 2 * 2) for side in (target.width, target.height))
@@ -128,5 +128,5 @@ def _quality(target: Target, preview: bool) -> str:
 
 
 def _at(quality: str, options: Mapping[str, Sequence[str]]) -> Options:
-    rank = _QUALITIES.index(quality)
+    rank = QUALITIES.index(quality)
     return tuple((name, value if isinstance(value, str) else value[rank]) for name, value in options.items())

@@ -29,6 +29,8 @@ class Search:
     def __init__(self, table: Table, path: list[int] | None = None) -> None:
         self.table, self.path = table, path or []
         self.counts = np.zeros(len(table.costs))
+        self._next = table.costs.next(self.counts)
+        """What one more use of each counter would cost. It is kept up, since there may be a million counters."""
         self._marks = np.random.default_rng(0).integers(1 << 48, size=len(table.costs))
         self.energy = float(table.costs.idle.sum()) + self._count(range(len(table)), 1) if path else np.inf
 
@@ -38,6 +40,7 @@ class Search:
         counters, times = np.unique(np.concatenate([counters for _, counters in steps]), return_counts=True)
         costs, before = self.table.costs[counters], self.counts[counters]
         self.counts[counters] += sign * times
+        self._next[counters] = costs.next(self.counts[counters])
         change = costs.total(self.counts[counters]) - costs.total(before)
         return float(sign * sum(energy for energy, _ in steps) + change.sum())
 
@@ -45,6 +48,7 @@ class Search:
         """Search the whole timeline, guided by prices. True if nothing better can remain."""
         everything, idle = range(len(self.table)), float(self.table.costs.idle.sum())
         self.counts[:] = 0
+        self._next = self.table.costs.next(self.counts)
         complete = self._branch(everything, prices, idle, rebate(self.table, prices), nodes)
         self._count(everything, 1)
         return complete
@@ -61,21 +65,22 @@ class Search:
             before = self.energy
             rest = before + self._count(slots, -1)
             held = self.path[slots[-1]] if start + width < count else None
-            self._branch(slots, self.table.costs.next(self.counts), rest, rest, nodes, held)
+            self._branch(slots, None, rest, rest, nodes, held)
             self._count(slots, 1)
             if self.energy < before - TOLERANCE and start >= stride:
                 waiting.append(start - stride)
 
     def _branch(
-        self, slots: range, prices: Floats, energy: float, bound: float, nodes: int, last: int | None = None
+        self, slots: range, prices: Floats | None, energy: float, bound: float, nodes: int, last: int | None = None
     ) -> bool:
         """Depth first through `slots`, whose uses are not in the counts. `energy` and `bound` are those of the rest.
 
         A use is charged its price or its true cost, whichever is more; that keeps the bound valid and tightens it.
+        Without `prices`, it is charged its true cost.
         """
         table, costs, counts = self.table, self.table.costs, self.counts
-        ahead = cost_to_go(table, prices, slots, last)
-        charges = np.maximum(prices, costs.next(counts))
+        charges = self._next if prices is None else np.maximum(prices, self._next)
+        ahead = cost_to_go(table, charges if prices is None else prices, slots, last)
         trial = [self.path[slots[0] - 1] if slots[0] else 0]
         seen: dict[tuple[int, int, int], float] = {}
 
@@ -90,7 +95,8 @@ class Search:
 
         def shift(counters: Ints, by: int) -> None:
             counts[counters] += by
-            charges[counters] = np.maximum(prices[counters], costs.next(counts[counters], counters))
+            cost = costs.next(counts[counters], counters)
+            charges[counters] = cost if prices is None else np.maximum(prices[counters], cost)
 
         stack, complete = [descend(energy, bound, 0)], True
         while stack:

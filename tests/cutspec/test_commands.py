@@ -161,3 +161,13 @@ def test_onnxruntime_is_told_to_send_no_telemetry(monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     code = "import os, cutspec.runtime; print(os.environ['ORT_DISABLE_TELEMETRY'])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "1\n"
+
+
+def test_check_refuses_an_edit_past_the_limit_without_music_too(project):
+    (project / "a.cut").write_text('footage "clips/"\nlength 23:00:00')
+    assert "at most 6 hours" in run("check", "a.cut", status=1).stderr
+
+
+def test_a_warning_names_a_file_from_the_working_directory(project):
+    (project / "clips/broken.mp4").write_bytes(b"not a video")
+    assert 'cannot read "clips/broken.mp4"' in run("index", "clips").stderr

@@ -240,3 +240,9 @@ def test_the_saved_schema_is_current():
     saved = (ROOT / "grammars/recipe.schema.json").read_text(encoding="utf-8")
     is_current = saved == run("schema").stdout
     assert is_current, "run: cutspec schema > grammars/recipe.schema.json"
+
+
+def test_a_yaml_file_of_too_many_values_is_refused_before_it_is_composed(tmp_path, monkeypatch):
+    monkeypatch.delattr("yaml.compose")
+    with pytest.raises(CutspecError, match="more than 200,000 values"):
+        load_recipe(tmp_path / "a.yaml", text="avoid: [" + "a," * 300_000 + "]")

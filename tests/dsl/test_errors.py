@@ -66,12 +66,13 @@ def repeated(body, levels=12):
         (doubling(30, 'use NEXT(x = "{x}{x}")'), "grows past"),
         (doubling(99, "use NEXT(x = x)"), "more than 32 deep"),
         ("if true {" * 999, "more than 32 deep"),
+        ("seed 1;" * 140_000, "this file has more than 50,000 statements"),
         ("#" * 1_000_001, "longer than"),
         ("seed " + "9" * 9999, "digits"),
         ("oops\n" * 999, "stopped after 50 errors"),
         ("use a(\n", "never closed"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_runaways_are_refused(tmp_path, text, message):
     assert message in str(failure(tmp_path / "a.cut", text))

@@ -204,6 +204,11 @@ def test_the_warning_names_only_what_this_edit_loses(media, tmp_path, caplog, mo
     assert "titles" not in caplog.text
 
 
+def test_a_shot_of_a_song_is_refused(media, tmp_path):
+    with pytest.raises(CutspecError, match="has no picture"):
+        exported(tmp_path / "a.xml", shot(media / "song.wav", 10))
+
+
 def test_a_rate_that_a_format_cannot_count(media, tmp_path):
     with pytest.raises(CutspecError, match=r"cannot count 12\.5 frames"):
         exported(tmp_path / "a.xml", shot(media / "pal.mov", 10), fps=Fraction(25, 2))
