@@ -15,6 +15,10 @@ class Placed(Frozen):
     def end(self) -> int:
         return self.start + self.frames
 
+    @property
+    def middle(self) -> int:
+        return self.start + self.frames // 2
+
 
 class Blend(Frozen):
     """A transition into a shot. It begins `before` frames ahead of the cut and ends `after` frames past it."""

@@ -12,7 +12,7 @@ from cutspec.runtime.edit.solving import Choice
 from cutspec.runtime.edit.timeline import Timeline
 from cutspec.runtime.library.library import Floats, Library
 from cutspec.runtime.library.windows import span_of
-from cutspec.runtime.solve.domains import Pick
+from cutspec.runtime.solve.pick import Pick
 from cutspec.runtime.solve.setting import Setting
 from cutspec.runtime.solve.solver import picks_of
 

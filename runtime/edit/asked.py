@@ -14,7 +14,7 @@ from cutspec.dsl.recipe import Recipe
 from cutspec.runtime.edit.plain import fingerprint
 from cutspec.runtime.edit.timeline import Shot, Target, Timeline
 from cutspec.runtime.files import content_hash
-from cutspec.runtime.solve.domains import Pick
+from cutspec.runtime.solve.pick import Pick
 
 
 def own_definitions(recipe: Recipe) -> dict[str, dict[str, object]]:

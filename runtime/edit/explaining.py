@@ -18,8 +18,9 @@ from cutspec.runtime.edit.timeline import Shot
 from cutspec.runtime.library.library import Library
 from cutspec.runtime.library.windows import Windows
 from cutspec.runtime.solve.alternatives import Swaps
-from cutspec.runtime.solve.domains import Pick, window_of
+from cutspec.runtime.solve.domains import window_of
 from cutspec.runtime.solve.measures import measures
+from cutspec.runtime.solve.pick import Pick
 from cutspec.runtime.solve.problem import Problem
 from cutspec.runtime.solve.setting import BROKEN
 from cutspec.runtime.solve.shortlist import shortlist

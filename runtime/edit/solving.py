@@ -15,7 +15,7 @@ from cutspec.runtime.files import content_hash
 from cutspec.runtime.library.library import Library
 from cutspec.runtime.library.windows import Windows
 from cutspec.runtime.progress import progress
-from cutspec.runtime.solve.domains import Pick
+from cutspec.runtime.solve.pick import Pick
 from cutspec.runtime.solve.setting import Setting
 from cutspec.runtime.solve.solver import solve
 

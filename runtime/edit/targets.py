@@ -2,18 +2,21 @@
 
 from collections import defaultdict
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from cutspec.dsl.diagnostics import error
 from cutspec.dsl.recipe import Output, Recipe
 from cutspec.runtime.edit.lock import Chosen
 from cutspec.runtime.edit.timeline import Target
-from cutspec.runtime.library.library import Library
+
+if TYPE_CHECKING:
+    from cutspec.runtime.library.library import Library
 
 LONG_SIDE, SHORT_SIDE, FASTEST = 1920, 1080, 60
 PHOTO_SECONDS, PHOTO_FPS = 2.0, Fraction(30)
 
 
-def like_the_footage(library: Library) -> Chosen:
+def like_the_footage(library: "Library") -> Chosen:
     """The size and the rate that most seconds of footage have, at most 1080p and 60 frames a second."""
     sizes: dict[tuple[int, int], float] = defaultdict(float)
     rates: dict[Fraction, float] = defaultdict(float)

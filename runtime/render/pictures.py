@@ -1,6 +1,6 @@
 """The pictures of a shot, frame by frame, on every canvas."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
@@ -10,7 +10,7 @@ import av
 import cv2
 import numpy as np
 
-from cutspec.runtime.edit.timeline import TIME_SLACK
+from cutspec.runtime.edit.timeline import TIME_SLACK, Shot
 from cutspec.runtime.media.cube import grade_filters
 from cutspec.runtime.media.info import MediaInfo
 from cutspec.runtime.media.photo import read_photo
@@ -43,15 +43,40 @@ def shot_pictures(
         yield from repeat([canvas.plain(shot.card or "black") for canvas in canvases], len(frames))
         return
     views = [_View(showing, info, canvas, fps, rough) for canvas in canvases]
-    moments = (shot.source_in + (frame - shot.start) * shot.speed / fps + TIME_SLACK for frame in frames)
+    moments = (moment_of(shot, frame, fps) for frame in frames)
     if info.is_photo:
         photos = [read_photo(info.path, view.shrink) for view in views]
         yield from ([view.of(photo, number) for view, photo in zip(views, photos, strict=True)] for number in frames)
         return
-    halved = all(2 * canvas.height <= info.height for canvas in canvases)
-    with closing(frames_at(info, moments, threads=threads, rough=rough and halved)) as decoded:
+    with closing(frames_at(info, moments, threads=threads, rough=rough and _halved(info, canvases))) as decoded:
         for number, frame in zip(frames, decoded, strict=True):
             yield [view.of(frame, number) for view in views]
+
+
+def middle_pictures(
+    shots: Sequence[Shot], info: MediaInfo | None, canvas: Canvas, fps: Fraction
+) -> Iterator[av.VideoFrame]:
+    """A rough picture of the middle of each of some shots of one source, in time order, from one decoding."""
+    if info is None:
+        yield from (canvas.plain(shot.card or "black") for shot in shots)
+        return
+    views = [_View(Showing(shot, range(shot.start, shot.end), None, None), info, canvas, fps, True) for shot in shots]
+    if info.is_photo:
+        photo = read_photo(info.path, min(view.shrink for view in views))
+        yield from (view.of(photo, shot.middle) for view, shot in zip(views, shots, strict=True))
+        return
+    moments = (moment_of(shot, shot.middle, fps) for shot in shots)
+    with closing(frames_at(info, moments, rough=_halved(info, [canvas]))) as decoded:
+        yield from (view.of(frame, shot.middle) for view, shot, frame in zip(views, shots, decoded, strict=True))
+
+
+def moment_of(shot: Shot, frame: int, fps: Fraction) -> Fraction:
+    """The time in a shot's source that a frame of the timeline shows."""
+    return shot.source_in + (frame - shot.start) * shot.speed / fps + TIME_SLACK
+
+
+def _halved(info: MediaInfo, canvases: Sequence[Canvas]) -> bool:
+    return all(2 * canvas.height <= info.height for canvas in canvases)
 
 
 class _View:

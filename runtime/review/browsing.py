@@ -12,7 +12,8 @@ from cutspec.runtime.library.library import Source
 from cutspec.runtime.library.search import Found, list_shots, search, shot_windows
 from cutspec.runtime.library.windows import logged_classes
 from cutspec.runtime.review.storyboard import Data, Storyboard
-from cutspec.runtime.solve.domains import Pick, long_enough, obeys
+from cutspec.runtime.solve.domains import long_enough, obeys
+from cutspec.runtime.solve.pick import Pick
 from cutspec.runtime.solve.solver import picks_of
 
 PAGE = 24

@@ -1,10 +1,9 @@
 """Stills, previews and waveforms. They are made when first asked for, in the cache."""
 
-import io
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -21,12 +20,13 @@ from cutspec.runtime.render.checks import files_of, probe_sources
 from cutspec.runtime.render.clips import sample
 from cutspec.runtime.render.encoding import SAMPLE_RATE
 from cutspec.runtime.render.master import sound_key
-from cutspec.runtime.render.pictures import shot_pictures
-from cutspec.runtime.render.pieces import Showing
+from cutspec.runtime.render.pictures import middle_pictures, moment_of
 from cutspec.runtime.render.sound import mix
 from cutspec.runtime.render.video import render
 
 STILL_SIDE, STILL_QUALITY = 320, 78
+_WORTH_A_SEEK = 2
+"""Seconds between two stills past which seeking is likely quicker than decoding on."""
 VIDEOS_KEPT = 12
 """One that was dropped is soon joined again from its pieces."""
 WAVE_RATE, WAVE_POINTS = 50, 6000
@@ -84,11 +84,35 @@ class Pictures:
         """A JPEG."""
         if name not in self._stills:
             return None
-        path = cache_folder("review") / f"{name}.jpg"
-        if not path.exists():
-            with self._decoders, atomic(path) as draft:
-                draft.write_bytes(_jpeg(*self._stills[name]))
-        return path.read_bytes()
+        self.take_stills([name])
+        return _still_path(name).read_bytes()
+
+    def near_together(self, names: Iterable[str]) -> list[list[str]]:
+        """Stills in groups for `take_stills`: each of one source, in time order, with no gap worth a seek."""
+        groups: dict[object, list[list[str]]] = defaultdict(list)
+        for name in sorted(names, key=self._moment):
+            shot, fps, canvas = self._stills[name]
+            runs = groups[shot.source, fps, canvas]
+            if not runs or self._moment(name) - self._moment(runs[-1][-1]) > _WORTH_A_SEEK:
+                runs.append([])
+            runs[-1].append(name)
+        return [run for runs in groups.values() for run in runs]
+
+    def take_stills(self, group: Sequence[str]) -> None:
+        """Put those that it lacks into the cache."""
+        if not (names := [name for name in group if not _still_path(name).exists()]):
+            return
+        first, fps, canvas = self._stills[names[0]]
+        shots, info = [self._stills[name][0] for name in names], info_of(first.source) if first.source else None
+        with self._decoders:
+            for name, picture in zip(names, middle_pictures(shots, info, canvas, fps), strict=True):
+                image = picture.to_image(src_colorspace="ITU709")  # type: ignore[no-untyped-call]
+                with atomic(_still_path(name)) as draft:
+                    image.save(draft, "JPEG", quality=STILL_QUALITY)
+
+    def _moment(self, name: str) -> Fraction:
+        shot, fps, _ = self._stills[name]
+        return moment_of(shot, shot.middle, fps)
 
     def video(self, name: str) -> Path | None:
         """H.264 and AAC in an MP4, whatever the sources are."""
@@ -132,13 +156,8 @@ def open_pictures(*, all_cores: bool = False) -> Iterator[Pictures]:
         yield Pictures(scratch, usable_cores() if all_cores else max(1, usable_cores() // 2))
 
 
-def _jpeg(shot: Shot, fps: Fraction, canvas: Canvas) -> bytes:
-    showing, middle = Showing(shot, range(shot.start, shot.end), None, None), shot.start + shot.frames // 2
-    info = info_of(shot.source) if shot.source else None
-    with closing(shot_pictures(showing, info, middle, [canvas], fps=fps, threads=1, rough=True)) as frames:
-        image = next(frames)[0].to_image(src_colorspace="ITU709")  # type: ignore[no-untyped-call]
-    image.save(written := io.BytesIO(), "JPEG", quality=STILL_QUALITY)
-    return written.getvalue()
+def _still_path(name: str) -> Path:
+    return cache_folder("review") / f"{name}.jpg"
 
 
 def _waveform(timeline: Timeline, blocks: Iterator[Samples]) -> list[int]:

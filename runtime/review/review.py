@@ -18,7 +18,7 @@ from cutspec.runtime.review.correcting import corrected, lacking_log, log_of, lo
 from cutspec.runtime.review.pictures import Pictures
 from cutspec.runtime.review.storyboard import Data, Storyboard
 from cutspec.runtime.review.watching import Watcher, collected_warnings
-from cutspec.runtime.solve.domains import Pick
+from cutspec.runtime.solve.pick import Pick
 
 Extent = Literal["window", "shot", "source"]
 

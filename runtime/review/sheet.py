@@ -18,9 +18,10 @@ def sheet_of(plan: Plan, only: int | None = None) -> Data:
         numbers = [shot["number"] for shot in edit["shots"]] if only is None else [only]
         whys = {number: board.why(number) for number in numbers}
         shown = [*edit["shots"], *(other for why in whys.values() for other in why["runners_up"])]
-        names, stills = list(dict.fromkeys(shot["still"] for shot in shown)), {}
-        with progress("Taking stills", len(names)) as advance, ThreadPoolExecutor() as pool:
-            for name, jpeg in zip(names, pool.map(pictures.still, names), strict=True):
-                stills[name] = f"data:image/jpeg;base64,{b64encode(jpeg or b'').decode()}"
+        names = list(dict.fromkeys(shot["still"] for shot in shown))
+        groups = pictures.near_together(names)
+        with progress("Taking stills", len(groups)) as advance, ThreadPoolExecutor() as pool:
+            for _ in pool.map(pictures.take_stills, groups):
                 advance(1)
+        stills = {name: f"data:image/jpeg;base64,{b64encode(pictures.still(name) or b'').decode()}" for name in names}
         return {"edit": edit, "waveform": waveform, "whys": whys, "styles": board.styles(), "stills": stills}

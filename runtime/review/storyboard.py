@@ -20,7 +20,7 @@ from cutspec.runtime.library.library import Library
 from cutspec.runtime.library.styles import frequencies, resolve
 from cutspec.runtime.review.pictures import Pictures
 from cutspec.runtime.review.wording import in_words
-from cutspec.runtime.solve.domains import Pick
+from cutspec.runtime.solve.pick import Pick
 
 Data = dict[str, Any]
 

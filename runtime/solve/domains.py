@@ -1,9 +1,6 @@
 """The windows that each slot may take, before any rule that couples slots."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 
@@ -14,16 +11,9 @@ from cutspec.dsl.diagnostics import error
 from cutspec.dsl.directives import From, Pin
 from cutspec.runtime.library.library import Floats, Ints, Library, Mask, running_sum
 from cutspec.runtime.library.windows import SLACK, Windows
+from cutspec.runtime.solve.pick import Pick
 from cutspec.runtime.solve.rules import allows, claims
 from cutspec.runtime.solve.setting import Setting, speeds
-
-
-@dataclass(frozen=True)
-class Pick:
-    """A window, named in a way that outlasts one library."""
-
-    source: Path
-    source_in: Fraction
 
 
 def placed(setting: Setting, slot: Slot, source: Ints, start: Floats) -> Windows:

@@ -9,7 +9,8 @@ import numpy as np
 from cutspec.runtime.library.library import Floats, Ints
 from cutspec.runtime.library.windows import Windows
 from cutspec.runtime.solve.coupling import include_tallies, reuse_tallies
-from cutspec.runtime.solve.domains import Pick, domains_of
+from cutspec.runtime.solve.domains import domains_of
+from cutspec.runtime.solve.pick import Pick
 from cutspec.runtime.solve.rules import forbidden
 from cutspec.runtime.solve.setting import BROKEN, Setting
 from cutspec.runtime.solve.tally import Costs, Tally

@@ -10,7 +10,8 @@ from cutspec.runtime.library.query import key_contrast
 from cutspec.runtime.library.windows import Windows
 from cutspec.runtime.solve.candidates import best, lowest
 from cutspec.runtime.solve.coupling import each_file
-from cutspec.runtime.solve.domains import Pick, clean, obeys, placed
+from cutspec.runtime.solve.domains import clean, obeys, placed
+from cutspec.runtime.solve.pick import Pick
 from cutspec.runtime.solve.rules import included
 from cutspec.runtime.solve.setting import Setting, speeds
 from cutspec.runtime.solve.terms import prefer, variants

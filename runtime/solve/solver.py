@@ -10,8 +10,9 @@ from cutspec.dsl.diagnostics import error, warn
 from cutspec.runtime.library.windows import Windows
 from cutspec.runtime.solve import auto, direct, esa, sinkhorn
 from cutspec.runtime.solve.conflict import EXHAUSTED, explain_impossible
-from cutspec.runtime.solve.domains import Pick, window_of
+from cutspec.runtime.solve.domains import window_of
 from cutspec.runtime.solve.obstacles import empty_slots, find_obstacle
+from cutspec.runtime.solve.pick import Pick
 from cutspec.runtime.solve.problem import Problem, Solution
 from cutspec.runtime.solve.scaling import scaled_down
 from cutspec.runtime.solve.setting import Setting

@@ -20,7 +20,8 @@ from cutspec.runtime.files import digest, write_text
 from cutspec.runtime.library.finding import find
 from cutspec.runtime.library.library import Library
 from cutspec.runtime.library.windows import Windows
-from cutspec.runtime.solve.domains import Pick, window_of
+from cutspec.runtime.solve.domains import window_of
+from cutspec.runtime.solve.pick import Pick
 from cutspec.runtime.solve.setting import Setting
 from cutspec.runtime.solve.solver import picks_of
 
