@@ -66,7 +66,7 @@ def test_a_full_disk_ends_the_batch_with_one_message(ads, monkeypatch):
     monkeypatch.setattr(tasks, "render", fill_the_disk)
     Path("t.csv").write_text("name\na\nb\nc\n")
     said = run("batch", "ad.cut", "t.csv", "--jobs", 1, status=1).stderr
-    assert said.count("error:") == 1 and f'cannot write to "{ads / "out/b.mp4"}"' in said
+    assert said.count("error:") == 1 and 'cannot write to "out/b.mp4"' in said
     assert [video["status"] for video in manifest()] == ["rendered", "waiting", "waiting"]
 
 
