@@ -137,7 +137,8 @@ def fill(trial: Trial, command: str, *, place: str, room: int) -> str:
         if not mounted:
             return "left out"
         (disk / "filler").write_bytes(b"x")  # a tmpfs of size 0 would have no limit
-        outcome = trial.finish(trial.start(command), f'cannot write to "{disk}')
+        named = "" if disk == trial.project else disk  # the project's files are named from the working directory
+        outcome = trial.finish(trial.start(command), f'cannot write to "{named}')
         (disk / "filler").unlink()
         shutil.rmtree(aside)
         shutil.copytree(disk, aside, symlinks=True)

@@ -34,11 +34,17 @@ def view_of(library: Library, aspect: float | None) -> View:
     return library.memo(("view", aspect), lambda: _view(library, aspect))
 
 
-def _view(library: Library, aspect: float | None) -> View:
-    saliency, flow = library.cells("saliency"), library.cells("flow").astype(np.float32)
+def crop_sizes(library: Library, aspect: float | None) -> Floats:
+    """(N, 2) the shares of each cell's width and height that such an output keeps."""
     own = np.array([source.aspect for source in library.sources])[library.source]
     ratio = (aspect or own) / own
-    size = np.minimum(np.stack([ratio, 1 / ratio], axis=1), 1)
+    sizes: Floats = np.minimum(np.stack([ratio, 1 / ratio], axis=1), 1)
+    return sizes
+
+
+def _view(library: Library, aspect: float | None) -> View:
+    saliency, flow = library.cells("saliency"), library.cells("flow").astype(np.float32)
+    size = crop_sizes(library, aspect)
     corner = np.clip(focus_of(saliency) - size / 2, 0, 1 - size)
 
     rows, columns = (

@@ -19,6 +19,13 @@ class Words(NamedTuple):
     """Whether it speaks for the shot or against it; None for neither."""
 
 
+_CROP = (
+    "The crop loses more of the subject than elsewhere in this take",
+    "An average crop",
+    "The crop keeps the subject",
+)
+
+
 def _graded(value: float, edges: Sequence[float], bad: str, fair: str, good: str) -> Words:
     return (Words(bad, False), Words(fair, None), Words(good, True))[bisect_right(edges, value)]
 
@@ -37,6 +44,8 @@ def in_words(explainer: Explainer, why: Explanation) -> dict[str, Words]:
             "A clean picture",
         ),
         "capture order": Words("Early footage leans to the start", None),
+        "crop": _graded(-terms.get("crop", 0), (-0.5, 0.5), *_CROP),
+        "opening": Words("Opens its subject, so what it shows counts twice", None),
         "variety": Words("Close to a jump cut from the shot before", False),
         "side by side": Words("From the same take as the shot before", False),
         "prefer": Words("Has what `prefer` asks for", True),

@@ -34,9 +34,13 @@ class Setting:
         """How many slots ask for each thing."""
         return Counter(slot.queries for slot in self.graph.slots)
 
-    def view(self, slot: Slot) -> View:
+    def crop_aspect(self, slot: Slot) -> float | None:
+        """The shape that a slot's pictures are cropped to; None where they are shown whole."""
         fit = slot.scope.setting(Fit)
-        return view_of(self.library, None if fit and fit.mode != "crop" else self.aspect)
+        return None if fit and fit.mode != "crop" else self.aspect
+
+    def view(self, slot: Slot) -> View:
+        return view_of(self.library, self.crop_aspect(slot))
 
 
 def speed_of(scope: Scope, source: Source) -> Fraction:

@@ -8,6 +8,7 @@ from cutspec.runtime.solve.setting import Setting
 from cutspec.runtime.solve.tally import Tally
 from cutspec.runtime.solve.terms import (
     consistency,
+    crop,
     energy,
     framing,
     motion,
@@ -29,12 +30,14 @@ SLOT_TERMS: dict[str, SlotTerm] = {
     "relevance": relevance.on_slot,
     "avoid": relevance.avoided,
     "quality": quality.on_slot,
+    "crop": crop.on_slot,
     "prefer": prefer.on_slot,
     "other variants": variants.on_slot,
 }
 """These are the same for all slots that ask for the same thing."""
 PLACE_TERMS: dict[str, SlotTerm] = {
     "energy": energy.on_slot,
+    "opening": relevance.opening,
     "capture order": relevance.in_capture_order,
 }
 """These depend on where a slot is on the timeline."""

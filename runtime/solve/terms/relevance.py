@@ -32,6 +32,12 @@ def on_slot(setting: Setting, index: int, windows: Windows) -> Floats | None:
     return energy
 
 
+def opening(setting: Setting, index: int, windows: Windows) -> Floats | None:
+    """The first shot of a subject establishes it, so there its relevance counts twice."""
+    slots = setting.graph.slots
+    return None if index and slots[index - 1].queries == slots[index].queries else on_slot(setting, index, windows)
+
+
 def avoided(setting: Setting, index: int, windows: Windows) -> Floats | None:
     """The mirror of `show`: a steep penalty from just under the floor upward, and a slight one before that."""
     slot = setting.graph.slots[index]

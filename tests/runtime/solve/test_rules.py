@@ -14,6 +14,8 @@ from cutspec.runtime.solve.solver import picks_of, solve
 from tests.runtime.solve.test_properties import DEFINITIONS
 from tests.synthetic import clips, setting_of, source
 
+QUALITY_ALONE = "heuristic q like flat { quality 4 }"
+
 
 def picks(text, sources, **options):
     solved = solve(setting_of(text, sources), **options)
@@ -62,6 +64,21 @@ def test_a_subject_with_one_take_follows_itself_forward_and_is_not_intercut_with
 def test_a_subject_with_two_takes_is_intercut_although_one_shows_it_better():
     names = [name for name, _ in dog_picks(2)]
     assert names in (["c0.mp4", "c1.mp4"] * 2, ["c1.mp4", "c0.mp4"] * 2)
+
+
+def test_the_take_that_shows_a_subject_best_opens_it():
+    assert dog_picks(2)[0][0] == "c0.mp4"
+
+
+@pytest.mark.parametrize(("fit", "between"), [("crop", False), ("pad", True)])
+def test_a_narrow_crop_avoids_the_moments_when_it_would_fall_between_two_subjects(fit, between):
+    (take,) = clips([20], cell=1 / 6)
+    saliency, late = np.ones_like(take.index.saliency), take.index.times >= 14
+    saliency[:, 4, 1] = 255
+    saliency[~late, 4, 14] = 255
+    take.index = replace(take.index, saliency=saliency, quality=np.where(late, 0.9, 1).astype(np.float32))
+    setting = replace(setting_of(f"length 2s; pace 2s; fit {fit}; heuristic q\n{QUALITY_ALONE}", [take]), aspect=9 / 16)
+    assert (picks_of(solve(setting).windows)[0].source_in < 14) == between
 
 
 def test_one_long_take_gives_distinct_windows():
