@@ -94,7 +94,7 @@ def measure(page: Page, url: str, swaps: int) -> tuple[float, dict[str, list[flo
         times["using"].append(until_playing(page, "Enter"))
         times["both"].append(times["trying"][-1] + times["using"][-1])
         choose(index + 1)
-        times["ban"].append(until_playing(page, "b"))
+        times["ban"].append(until_playing(page, "x"))
     return first, times
 
 
