@@ -61,7 +61,7 @@ def open_media(path: Path) -> Iterator[InputContainer]:
     demuxing, decoding = _LOCAL_ONLY | {"skip_initial_bytes": str(_start(path))}, {"max_pixels": str(VIDEO_PIXELS)}
     try:
         # `options` reach only the decoders that FFmpeg tries out while it opens the file.
-        with av.open(url(path), options=decoding, container_options=demuxing, metadata_errors="replace") as container:
+        with av.open(url(path), options=decoding, container_options=demuxing) as container:
             for stream in container.streams.video:
                 if stream.codec_context:
                     stream.codec_context.options.update(decoding)

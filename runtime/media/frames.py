@@ -39,10 +39,11 @@ class Frames:
             stream = container.streams[info.video_stream]
             assert isinstance(stream, av.VideoStream) and stream.time_base
             self.promised = max(self.promised, _tagged_end(stream) - float(info.start))
+            decoder = stream.codec_context
             # Not a thread a core, because what a decoder makes of a damaged stream depends on its threads.
-            stream.thread_type, stream.thread_count = "AUTO", 2 if info.width * info.height < 1e6 else 4
+            decoder.thread_type, decoder.thread_count = "AUTO", 2 if info.width * info.height < 1e6 else 4
             # Deblocking does not show in a small picture, and no other frame is predicted from these.
-            stream.codec_context.options["skip_loop_filter"] = "noref"
+            decoder.options["skip_loop_filter"] = "noref"
             last, end, damaged = -1.0, 0.0, False
             tick, usual = float(stream.time_base), float(1 / info.fps)
             for image in _decode(container, stream):

@@ -58,7 +58,7 @@ class MediaInfo:
     def has_picture(self) -> bool:
         return self.is_photo or self.video_stream is not None
 
-    def time_of(self, frame: "av.VideoFrame", time_base: Fraction) -> Fraction | None:
+    def time_of(self, frame: "av.VideoFrame", time_base: "av.AVRational") -> Fraction | None:
         """When a decoded frame comes on screen, in seconds from the first, if the file says."""
         stamp = frame.best_effort_timestamp if self.decoding_lag is None else frame.dts
         return None if stamp is None else stamp * time_base - self.start - (self.decoding_lag or 0)

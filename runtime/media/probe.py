@@ -51,8 +51,8 @@ def probe(path: Path) -> MediaInfo:
         info = MediaInfo(
             path,
             audio_stream=audio.index if audio else None,
-            channels=audio.channels if audio else 0,
-            sample_rate=audio.sample_rate if audio else 0,
+            channels=audio.codec_context.channels if audio else 0,
+            sample_rate=audio.codec_context.sample_rate if audio else 0,
             time_reference=int(stamp) if (stamp := tags.get("time_reference", "")).isdecimal() else None,
             captured=_unix_time(tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time")),
             timecode=tags.get("timecode"),
@@ -96,21 +96,25 @@ def _audio_stream(container: InputContainer) -> av.AudioStream | None:
 def _video_stream(container: InputContainer) -> av.VideoStream | None:
     streams = [s for s in container.streams.video if not s.disposition & _NOT_FOOTAGE]
     return max(
-        (s for s in streams if s.codec_context and s.width),
-        key=lambda s: (s.frames != 1, Disposition.default in s.disposition, s.width * s.height),
+        (s for s in streams if s.codec_context and s.codec_context.width),
+        key=lambda s: (s.frames != 1, Disposition.default in s.disposition, _pixels(s)),
         default=None,
     )
 
 
+def _pixels(stream: av.VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
+
+
 def _video(info: MediaInfo, container: InputContainer, stream: av.VideoStream) -> MediaInfo:
-    if stream.width * stream.height > VIDEO_PIXELS:
-        size = f"{stream.width}x{stream.height}"
+    if _pixels(stream) > VIDEO_PIXELS:
+        size = f"{stream.codec_context.width}x{stream.codec_context.height}"
         raise error(f'cannot read "{info.path}": its picture is too large, at {size}', help=VIDEO_LIMIT)
     packets = read_packets(container, stream)
     head = list(islice(packets, 24))
     frames = decode_packets(chain(head, packets))
     frame = next(frames, None)
-    if frame is None or stream.time_base is None:
+    if frame is None or not stream.time_base:
         raise damaged(info.path, "no frame of it can be decoded")
     start = (frame.best_effort_timestamp or 0) * stream.time_base
     fps = _rate(stream, [packet.dts for packet in head if packet.dts is not None])
@@ -145,7 +149,7 @@ def _in_order(stamped: "Iterable[Packet | av.VideoFrame]") -> bool:
 
 def _rate(stream: av.VideoStream, stamps: list[int]) -> Fraction:
     """The declared rate, unless the first frames' timestamps belie it. A camera's 30.01 counts as 30."""
-    rate = stream.guessed_rate or stream.average_rate or Fraction(25)
+    rate = (stream.guessed_rate or stream.average_rate or 25) * Fraction(1)
     steps = sorted(b - a for a, b in pairwise(stamps) if b > a)
     if len(steps) > 2 and stream.time_base:
         usual = [step for step in steps if 0.75 < step / steps[len(steps) // 2] < 1.25]

@@ -1,5 +1,6 @@
 """The frames that are on screen at given moments of a video, found by timestamp."""
 
+import math
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
@@ -107,7 +108,7 @@ def _decode(
             if container.format.name == "mpeg":  # its first key frame may carry the stamp of a frame cut short
                 packets = _from_key_frame(islice(packets, 1, None))
         if decoder.name in ("h264", "hevc") and not info.interlaced:
-            packets = _skipping(packets, decoder, until=(info.start + start) // tick)
+            packets = _skipping(packets, decoder, until=math.floor((info.start + start) / tick))
         last = None
         for frame in decode_packets(packets):
             time = info.time_of(frame, tick)

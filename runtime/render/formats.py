@@ -37,7 +37,7 @@ class Encoding:
     @property
     def delay(self) -> int:
         """The most frames by which the encoder stores a frame later than it is shown."""
-        return 2 if self.codec in ("libx264", "libx265") else 0
+        return {"libx264": 2, "libx265": 3}.get(self.codec, 0)
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,7 @@ class Pictures:
         shots, info = [self._stills[name][0] for name in names], info_of(first.source) if first.source else None
         with self._decoders:
             for name, picture in zip(names, middle_pictures(shots, info, canvas, fps), strict=True):
-                image = picture.to_image(src_colorspace="ITU709")  # type: ignore[no-untyped-call]
+                image = picture.to_image(src_colorspace="ITU709")
                 with atomic(_still_path(name)) as draft:
                     image.save(draft, "JPEG", quality=STILL_QUALITY)
 

@@ -9,6 +9,7 @@ from PIL import ExifTags, Image
 
 from cutspec.dsl.diagnostics import CutspecError
 from cutspec.runtime.media.ffmpeg import run_ffmpeg
+from cutspec.runtime.media.info import info_of
 from cutspec.runtime.media.probe import probe
 from tests.fixtures import click_track, numbered_clip
 
@@ -130,3 +131,11 @@ def test_damage_never_raises_anything_else(tmp_path, clip):
             assert probe(tmp_path / "a.mp4").duration > 0
         except CutspecError as fault:
             assert "a.mp4" in str(fault)
+
+
+def test_tags_that_are_not_utf8_do_no_harm(tmp_path, clip):
+    path = tmp_path / "clip.mkv"
+    run_ffmpeg("-i", clip, "-c", "copy", "-metadata", "title=caf??", "-metadata", "timecode=caf??", path)
+    path.write_bytes(path.read_bytes().replace(b"caf??", b"caf\xe9\xff"))
+    assert info_of(path) == probe(path)
+    assert (probe(path).fps, probe(path).width) == (probe(clip).fps, probe(clip).width)
