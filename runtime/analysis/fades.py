@@ -10,6 +10,8 @@ from cutspec.runtime.analysis.cells import Cells
 
 _LONGEST = 40
 """Cells that one side of a fade may take."""
+_FULL = 0.93
+"""The share of a level that still counts as all of it."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ def _dips(cells: Cells, level: NDArray[np.float32], blank: NDArray[np.bool_], fl
     steadily, and its contrast with it. One of up to `flash` cells within one scene is a flash, and stays."""
     count, cut = len(cells), cells["cut"]
     padded = np.concatenate([[np.inf], level, [np.inf]])
+    # A cell may start at full level and be blank later. One beside it is then no lower for being a shade darker.
+    padded[1:-1] *= np.where(blank, _FULL, 1)
     lowest = blank | ((level <= padded[:-2]) & (level <= padded[2:]))
     for first, stop in runs(lowest):
         last = stop - 1
@@ -61,7 +65,7 @@ def _climb(level: NDArray[np.float32], cut: NDArray[np.bool_], foot: int, step: 
             break
         at += step
     top = level[at]
-    while at != foot and level[at - step] > 0.93 * top:
+    while at != foot and level[at - step] > _FULL * top:
         at -= step
     return at
 

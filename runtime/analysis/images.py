@@ -39,7 +39,8 @@ def cropped(image: Image, box: Box) -> Image:
 def edges(image: Image) -> Image:
     """The steepness of a grey picture, in levels a pixel, as floats."""
     across, down = (cv2.Sobel(image, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-    return cv2.magnitude(across, down)
+    # Not `cv2.magnitude`, whose last bit depends on where the arrays lie in memory.
+    return np.asarray(np.sqrt(across * across + down * down))
 
 
 def difference(first: Image, second: Image) -> float:

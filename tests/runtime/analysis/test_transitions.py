@@ -55,8 +55,10 @@ def test_black_between_cuts_costs_no_footage(tmp_path):
     assert by_frame(index, index.usable).tolist() == [True] * 21 + [False] * 10 + [True] * 21
 
 
-def test_one_black_frame_is_left_out_and_a_flash_is_kept(tmp_path):
+@pytest.mark.parametrize("darker", [12, 16, 20])
+def test_one_black_frame_is_left_out_and_a_flash_is_kept(tmp_path, darker):
     frames = take(1, 60)
+    frames[darker] -= 1
     frames[18], frames[40:42] = 0, 255
     index = index_of(tmp_path, frames)
     assert shot_starts(index) == []
