@@ -53,7 +53,8 @@ class Format:
 
 
 # Noise substitution is off because it adds peaks. `stitchable` and `info` give all pieces the same headers.
-# `a53cc` would copy a broadcast source's captions.
+# `a53cc` would copy a broadcast source's captions. Without `cpu-independent`, x264 on a CPU with AVX-512 encodes the
+# same frames differently from run to run.
 _AAC = {"b": ("160k", "192k", "256k", "320k"), "aac_coder": ("fast", "fast", "twoloop", "twoloop"), "aac_pns": "0"}
 _H264 = Format(
     "mp4",
@@ -61,7 +62,7 @@ _H264 = Format(
     {
         "preset": ("ultrafast", "veryfast", "medium", "slow"),
         "crf": ("26", "20", "18", "15"),
-        "x264-params": "stitchable=1",
+        "x264-params": "stitchable=1:cpu-independent=1",
         "a53cc": "0",
     },
     "aac",

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from cutspec.compiler.dressing import Blend, TitleLayer, Track
+from cutspec.runtime.media.ffmpeg import run_ffmpeg
 from cutspec.runtime.media.probe import probe
 from cutspec.runtime.render import hardware, making
 from cutspec.runtime.render.video import render
@@ -55,6 +56,17 @@ def test_a_higher_quality_is_nearer_the_source(tmp_path, name):
         for quality in ("draft", "standard", "best")
     ]
     assert errors[0] > errors[1] > errors[2]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_render_from_nothing_repeats_its_pictures(tmp_path, monkeypatch, name):
+    run_ffmpeg("-f", "lavfi", "-i", "testsrc2=s=160x96:r=25:d=4", "-pix_fmt", "yuv420p", tmp_path / "clip.mp4")
+    shots = [{"source": tmp_path / "clip.mp4", "source_in": second, "frames": 12} for second in range(4)]
+    pictures = set()
+    for run in range(4):
+        monkeypatch.setenv("CUTSPEC_CACHE", str(tmp_path / f"cache{run}"))
+        pictures.add(np.array(read_pictures(render(timeline(tmp_path / name, *shots))[0])).tobytes())
+    assert len(pictures) == 1
 
 
 @pytest.fixture
