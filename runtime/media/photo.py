@@ -4,8 +4,9 @@ import io
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from threading import Lock
 
 import av
 import numpy as np
@@ -24,12 +25,36 @@ _SPARE_DETAIL = 1.5
 """A photo is read at least this many times as large as it is shown, so that it stays sharp."""
 
 pillow_heif.register_heif_opener()
-# Pillow warns of a picture with more pixels than this, and refuses one with twice as many from its header alone.
-Image.MAX_IMAGE_PIXELS = PHOTO_PIXELS // 2
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 _FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "BMP", "GIF")
 _FAULTS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)
+
+
+class _OwnLimit:
+    """Pillow has one limit for the whole process. Ours stands only while some thread has a photo open, so that a
+    program which calls cutspec keeps its own."""
+
+    def __init__(self) -> None:
+        self._lock, self._readers, self._undo = Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._readers:
+                self._undo.enter_context(
+                    warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
+                )
+                self._undo.callback(setattr, Image, "MAX_IMAGE_PIXELS", Image.MAX_IMAGE_PIXELS)
+                Image.MAX_IMAGE_PIXELS = PHOTO_PIXELS // 2  # it warns from here on, and refuses twice as many
+            self._readers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._readers -= 1
+            if not self._readers:
+                self._undo.close()
+
+
+_own_limit = _OwnLimit()
 
 
 @contextmanager
@@ -37,7 +62,7 @@ def open_photo(path: Path) -> Iterator[Image.Image | None]:
     """Yield the photo, not yet decoded; None for any other file, an animated GIF or PNG included."""
     require_file(path)
     try:
-        with Image.open(path, formats=_FORMATS) as image:
+        with _own_limit, Image.open(path, formats=_FORMATS) as image:
             moves = image.format in ("GIF", "PNG") and getattr(image, "is_animated", False)
             yield None if moves else image
     except UnidentifiedImageError:

@@ -1,5 +1,6 @@
 import random
 import struct
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
@@ -101,7 +102,7 @@ def claiming(path, old, new):
     return path
 
 
-@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.filterwarnings("error")
 def test_a_photo_is_refused_by_its_header_past_250_megapixels(tmp_path):
     def photo(width, height):
         Image.new("RGB", (66, 44)).save(tmp_path / "a.jpg")
@@ -111,6 +112,15 @@ def test_a_photo_is_refused_by_its_header_past_250_megapixels(tmp_path):
     for size in (20001, 12500), (30000, 30000):
         with pytest.raises(CutspecError, match=r"(?s)a\.jpg.*too large.*250 megapixels"):
             probe(photo(*size))
+
+
+def test_the_calling_program_keeps_its_own_limit_on_pictures(tmp_path, monkeypatch):
+    Image.new("RGB", (66, 44)).save(tmp_path / "a.png")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    with ThreadPoolExecutor(4) as pool:
+        assert {info.width for info in pool.map(probe, [tmp_path / "a.png"] * 100)} == {66}
+    with pytest.raises(Image.DecompressionBombError):
+        Image.open(tmp_path / "a.png")
 
 
 @pytest.mark.parametrize("side", [8200, 16384])
