@@ -25,7 +25,7 @@ from cutspec.runtime.progress import progress
 _NOT_THE_FILES_FAULT = (errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 """Nothing is remembered of a source that fails in one of these ways."""
 _MOST_SOURCES = 4
-"""At once. Each holds about a dozen decoded frames, and its decoder as many again."""
+"""At once. Each holds about sixteen decoded frames, and its decoder a dozen more."""
 _LARGE_VIDEO, _LARGE_PHOTO = 16e6, 64e6
 """Pixels. Sources with more take turns, to spare the memory."""
 _large_turn = Lock()

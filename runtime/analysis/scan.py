@@ -1,8 +1,9 @@
 """The one pass over a source's frames."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -25,6 +26,8 @@ from cutspec.runtime.media.picture import Box, Picture
 _UNSEEN = Looks(0, 0, 0, 0)
 _LOOK_SECONDS = 0.45
 """What needs a larger picture is measured at each cut and then this far apart."""
+_AHEAD = 4
+"""Cells that may wait to be measured. Each holds a decoded frame."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ def scan(info: MediaInfo, embedder: PictureEmbedder, pool: Executor, reached: Ca
     before: Sample | None = None
     current: tuple[_Run, Sample] | None = None
     looked = 0.0
-    for run in _runs(frames, Picture(info, width, height, pixels="rgba", scaler="area")):
+    for run in _read_ahead(_runs(frames, Picture(info, width, height, pixels="rgba", scaler="area", rough=True))):
         time, image = run.first.time, run.first.image
         if current is None or run.cut or time - looked > _LOOK_SECONDS:
             looked, picture = time, larger(image).to_ndarray()
@@ -100,6 +103,15 @@ def scan(info: MediaInfo, embedder: PictureEmbedder, pool: Executor, reached: Ca
         np.array(keys.of_cell),
         embeddings,
     )
+
+
+def _read_ahead(runs: Iterator[_Run]) -> Iterator[_Run]:
+    """Decoding and the search for cuts get a thread of their own, or one long source would leave cores idle."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = deque(reader.submit(next, runs, None) for _ in range(_AHEAD))
+        while run := coming.popleft().result():
+            coming.append(reader.submit(next, runs, None))
+            yield run
 
 
 def _runs(frames: Iterable[Frame], glance: Picture) -> Iterator[_Run]:

@@ -15,6 +15,8 @@ __all__ = ["WHOLE", "Box", "Filter", "Picture", "deinterlaced"]
 Filter = tuple[str, dict[str, str]]
 """An FFmpeg filter's name and its options. Values are never parsed as filter syntax."""
 
+_ROUGH_ROWS = 3
+"""Each row of a rough picture is still the mean of at least this many."""
 _TURNS: dict[tuple[int, bool], list[Filter]] = {
     (0, False): [],
     (0, True): [("hflip", {})],
@@ -33,7 +35,7 @@ class Picture:
     `pixels` is an FFmpeg pixel format; `scaler` is `area`, `bilinear`, `bicubic` or `lanczos`. Frames may be
     given in any order, so analysis can skip most. An interlaced frame is scaled from one of its fields; for
     full detail, pass the frames through `deinterlaced` first. A photo's frame comes from `read_photo`.
-    `grade` is applied to BT.709 RGB.
+    `grade` is applied to BT.709 RGB. `rough` makes a small picture sooner, from only some of the frame's rows.
     """
 
     def __init__(
@@ -46,9 +48,10 @@ class Picture:
         pixels: str = "yuv420p",
         scaler: str = "bicubic",
         grade: Sequence[Filter] = (),
+        rough: bool = False,
     ) -> None:
         self._info, self._size, self._box = info, (width, height), box
-        self._pixels, self._scaler, self._grade = pixels, scaler, grade
+        self._pixels, self._scaler, self._grade, self._rough = pixels, scaler, grade, rough
         self._graphs: dict[tuple[object, ...], Graph] = {}
 
     def __call__(self, frame: av.VideoFrame) -> av.VideoFrame:
@@ -64,8 +67,8 @@ class Picture:
         width, height = self._size[::-1] if info.rotation % 180 else self._size
         tags = {"color_primaries": "bt709", "color_trc": "bt709"}
         filters: list[Filter] = [("setparams", tags if frame.format.is_rgb else tags | {"colorspace": info.matrix})]
-        if frame.interlaced_frame:
-            filters.append(("field", {}))
+        halvings = (frame.height // (_ROUGH_ROWS * height)).bit_length() - 1 if self._rough else 0
+        filters += [("field", {})] * max(halvings, frame.interlaced_frame)  # every other row, without a copy
         if self._box != WHOLE:
             left, top, right, bottom = _stored_box(self._box, info)
             size = {"w": f"max(4,round(iw*{right - left}))", "h": f"max(4,round(ih*{bottom - top}))"}

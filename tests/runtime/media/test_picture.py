@@ -156,3 +156,13 @@ def test_interlaced_video_has_no_combing(tmp_path):
     assert info.interlaced and combing(raw) > 20
     assert combing(convert(raw)) < 1
     assert combing(convert(next(frames_at(info, [Fraction(3, 25)])))) < 1
+
+
+@pytest.mark.parametrize("pixels", ["yuv420p", "yuv422p10le", "rgb24"])
+@pytest.mark.parametrize("rows", [101, 576, 1301])
+def test_a_rough_picture_shows_the_same(tmp_path, rows, pixels):
+    Image.fromarray(CHART).save(tmp_path / "chart.png")
+    coding = "-vf", f"scale={rows * 3 // 2}:{rows}", "-pix_fmt", pixels, "-c:v", "rawvideo"
+    run_ffmpeg("-i", tmp_path / "chart.png", *coding, tmp_path / "a.nut")
+    rough, careful = (shown(tmp_path / "a.nut", scaler="area", rough=each) for each in (True, False))
+    assert np.abs(rough - careful).mean() < 1
