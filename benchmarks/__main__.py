@@ -33,7 +33,7 @@ PAGES = {
         "benchmarks.music_parts CORPUS",
         "benchmarks.styles CORPUS",
     ],
-    "safety": ["benchmarks.mishaps", "benchmarks.fuzz"],
+    "safety": ["benchmarks.mishaps --rounds 3 --seed 1", "benchmarks.fuzz"],
 }
 
 
