@@ -72,7 +72,7 @@ def montage(corpus: Path, target: Target, seconds: int, *, dressed: bool) -> Tim
 
 def stretch(shot: Shot) -> Iterator[av.VideoFrame]:
     with av.open(shot.source) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         container.seek(int(shot.source_in * av.time_base))
         frames = (frame for frame in container.decode(video=0) if frame.time >= shot.source_in)
         yield from islice(frames, shot.frames)
@@ -230,7 +230,7 @@ def main() -> None:
     parser.add_argument("corpus", type=lambda text: Path(text).absolute())
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--sizes", nargs="+", default=["1280x720", "1920x1080", "1080x1920"])
-    parser.add_argument("--seconds", type=int, help="of `cuts` and `dressed`; by default 30 at the first size, else 9")
+    parser.add_argument("--seconds", type=int, default=30, help="of `cuts` and `dressed`")
     parser.add_argument("--shots", type=int, default=1000, help="of `memory`")
     arguments = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
@@ -240,8 +240,7 @@ def main() -> None:
         targets = [Target(path=Path(scratch, "out.mp4"), width=width, height=height) for width, height in sizes]
         for part in (part for part in ("cuts", "dressed") if part in arguments.only):
             for target in targets:
-                seconds = arguments.seconds or (30 if target is targets[0] else 9)
-                compare(arguments.corpus, target, seconds, dressed=part == "dressed")
+                compare(arguments.corpus, target, arguments.seconds, dressed=part == "dressed")
         if {"swap", "preview"} & set(arguments.only):
             commands(arguments.corpus, targets[0], arguments.only)
         if "memory" in arguments.only:
