@@ -1,4 +1,4 @@
-"""Reruns every figure in the docs, page by page. It takes over an hour on 2 cores, which should be otherwise idle.
+"""Reruns every figure in the docs, page by page. It takes about two hours on 2 cores, which should be otherwise idle.
 
 python -m benchmarks CORPUS [PAGE ...] [--clips CLIPS]
 """
@@ -22,7 +22,7 @@ PAGES = {
         "benchmarks.relevance CORPUS",
         "benchmarks.solver_speed CORPUS",
     ],
-    "rendering": ["benchmarks.render CORPUS", "benchmarks.render CORPUS --only cuts --sizes 1280x720 --seconds 300"],
+    "rendering": ["benchmarks.render CORPUS", "benchmarks.render CORPUS --only cuts dressed --seconds 300"],
     "batch": ["benchmarks.batch CORPUS"],
     "draft": ["benchmarks.draft CORPUS", "benchmarks.draft CORPUS --time"],
     "review": ["benchmarks.review CORPUS", "benchmarks.review CORPUS --sound source"],
